@@ -117,7 +117,7 @@ def test_a_bare_check_can_be_answered_until_the_charges_run_out(fight):
     table = fight(X="legend")
     for _ in range(2):
         (result,) = table.check("X", "save", MISS)
-        assert result.notes == ["Can react with: Legend."]
+        assert result.offer == ["Can react with: Legend."]
         assert table.follow("X", "legend").reports[0].checks[0].success
     table.check("X", "save", MISS)
     assert offered(table) == []
@@ -126,7 +126,7 @@ def test_a_bare_check_can_be_answered_until_the_charges_run_out(fight):
 def test_a_reaction_may_have_a_target(fight):
     table = fight(X="retort")
     table.attack("A", "X", params=HIT)
-    with pytest.raises(sw.RefusedError, match="needs a target"):
+    with pytest.raises(sw.InputError, match="needs a target"):
         table.follow("X", "retort")
     with pytest.raises(sw.RefusedError, match="each time"):
         table.always("X", "retort")

@@ -8,6 +8,7 @@ import statwright as sw
 from statwright.service.request import QuestionError, Request, serving
 from statwright.service.roster.recipes import Recipe
 from statwright.storage.author import Author, acting_as
+from tests.play.ambush import fighter
 from tests.storage.test_undo import snapshot
 
 MINE = b'format = 3\nid = "mine"\ninputs.might = 1'
@@ -36,6 +37,10 @@ def refilled(by):
 
 def version(might):
     return lambda c: c.add_game(c.upload_game(MINE.replace(b"= 1", might), "mine.toml"))
+
+
+def ambusher(c):
+    return c.keep(fighter("Cy"))
 
 
 def pass_turn(c):
@@ -98,6 +103,11 @@ REFUSED = {
     "add_game": (version(b"= 2"), version(b"= 3")),
     "rename_game": (lambda c: c.rename_game("mine", "A"), lambda c: c.rename_game("mine", "B")),
     "remove_game": (version(b"= 2"), lambda c: c.remove_game("mine")),
+    "set_table_value": (
+        lambda c: (ambusher(c), c.set_table_value("fear", 1)),
+        lambda c: c.set_table_value("fear", 2),
+    ),
+    "recharge": (lambda c: (ambusher(c), c.do("Cy", "surge")), lambda c: c.recharge("Cy")),
     "undo": (hit, lambda c: c.undo()),
     "redo": (undo_a_hit, lambda c: c.redo()),
 }

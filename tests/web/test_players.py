@@ -37,6 +37,9 @@ OPEN = {
     "POST /api/rest": {"who": WHO},
     "POST /api/do/odds": {"who": WHO, "action": "damage", "params": {"amount": "1d2"}},
     "POST /api/always": {"who": WHO, "reaction": "parry"},
+    "POST /api/recharge": {"who": WHO},
+    "GET /api/reactions": {"who": WHO},
+    "GET /dialogs/react": {"who": WHO, "key": "parry"},
     "POST /api/follow": {"who": WHO, "follow_up": "push"},
     "GET /dialogs/give": {"who": WHO, "name": "Rope"},
     "GET /dialogs/follow": {"who": WHO, "key": "push"},
@@ -68,7 +71,7 @@ IMPERSONAL = {
     "GET /api/events",
 }
 # These are for their own fight.
-FIGHTING = {"GET /api/fight/seen", "POST /api/fight/done"}
+FIGHTING = {"GET /api/fight/seen", "POST /api/fight/done", "GET /api/table"}
 ROUTES = [
     f"{min(route.methods)} {route.path}" for router in routers(Campaign) for route in router.routes
 ]
@@ -116,7 +119,8 @@ def test_every_other_route_is_the_gms(shared, player):
 
 def test_a_screen_only_watches(shared, player):
     screen = shared.client(links.screen_link(shared.campaign))
-    for route in set(ROUTES) - {"GET /", "GET /screen", "GET /api/fight/seen", "GET /api/events"}:
+    watching = {"GET /", "GET /screen", "GET /api/fight/seen", "GET /api/table", "GET /api/events"}
+    for route in set(ROUTES) - watching:
         assert ask(screen, route, shared.id(OWN)).status_code == 403, route
 
 

@@ -194,3 +194,5 @@ calculators = _character_completer(
 )
 entries = _character_completer(lambda each, *_: _entry_names(each))
 values = _character_completer(lambda each, *_: [*each.values, *_entry_names(each)])
+reactions = _character_completer(lambda each, *_: [one.label for one in each.sheet().reactions])
+charges = _character_completer(lambda each, *_: [one.label for one in each.sheet().charges])

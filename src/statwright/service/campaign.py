@@ -17,6 +17,7 @@ from statwright.service.play.belongings import Belongings
 from statwright.service.play.checks import Checks
 from statwright.service.play.follow_ups import FollowUps
 from statwright.service.play.forecast import Forecasts
+from statwright.service.play.table import TableValues
 from statwright.service.roster.builder import Builder
 from statwright.service.roster.removed import Removals
 from statwright.service.roster.samples import SampleParties
@@ -30,6 +31,7 @@ class Campaign(
     Belongings,
     Checks,
     FollowUps,
+    TableValues,
     Forecasts,
     Players,
     History,

@@ -29,6 +29,7 @@ from statwright.views.feed import FeedWriter
 from statwright.views.play_reports import reports_of
 from statwright.views.report import Report, compare
 from statwright.views.stored_events import Told, read_events, store_action
+from statwright.views.wording import tally_words
 
 _MOST_ROLLS_IN_A_TURN = 50
 
@@ -43,8 +44,10 @@ def read_tallies(tx: Transaction) -> Tallies:
     return decode(thing, Tallies) if thing else NO_TALLIES
 
 
-def save_tallies(tx: Transaction, tallies: Tallies) -> None:
-    tx.put("tallies", "", None if tallies == NO_TALLIES else tallies, "the table")
+def save_tallies(
+    tx: Transaction, tallies: Tallies, name: str = "the table", note: str = ""
+) -> None:
+    tx.put("tallies", "", None if tallies == NO_TALLIES else tallies, name, note)
 
 
 def done_this_turn(tx: Transaction, order: Order) -> set[str]:
@@ -105,12 +108,17 @@ class SceneCharacters:
     def save(self, played: PlayResult) -> list[Report]:
         """Store and log it all. There is a report for each whom anything happened to."""
         tx, states = self._tx, played.scene.states
-        reports = reports_of(self.scene_of((), None), played)
+        reports = known = reports_of(self.scene_of((), None), played)
+        # A player reads their character's history, so its notes say nothing of a hidden value.
+        shown = [each for each in played.events if not (type(each) is Tallied and each.hidden)]
+        if has_secret := len(shown) < len(played.events):
+            known = reports_of(self.scene_of((), None), played._replace(events=shown))
+            reports = reports if current_author().role == "gm" else known
         for event in played.events:
             self._log(event)
         unsaid = (Rolled, Checked) if self._secret else (Rolled,)
         kept = [each for each in played.events if type(each) not in unsaid]
-        if any(type(each) is Tallied and each.hidden for each in played.events):
+        if has_secret:
             kept.append(Opposed(next(iter(self.saved))))
         if self._secret:
             kept = [structs.replace(e, secret=True) if type(e) is Offered else e for e in kept]
@@ -124,11 +132,12 @@ class SceneCharacters:
         for who in states:
             saved, state = self.saved[who], without_hidden_names(states[who], who, order, names)
             if state is not saved.character.state:
-                note = _history_note(saved.character.state, state, reports.get(who))
+                note = _history_note(saved.character.state, state, known.get(who))
                 self.saved[who] = tx.save(saved, Character(saved.character.game, state), note)
         if played.scene.tallies != self._tallies:
             self._tallies = played.scene.tallies
-            save_tallies(tx, self._tallies)
+            moved = (each for each in played.events if type(each) is Tallied)
+            save_tallies(tx, self._tallies, note=", ".join(map(tally_words, moved)))
         for event in played.events:
             # Only a step with a part for someone is recorded, and so can be taken again.
             if type(event) is Offered and not tx.db.pending:

@@ -78,7 +78,8 @@ class Prospect(Struct, kw_only=True):
 
     @property
     def is_affected(self) -> bool:
-        return bool(self.results or self.gains or self.ends or self.values or any(self.loses))
+        changes = self.gains or self.ends or self.values or any(self.loses)
+        return bool(self.results or self.triggers or changes)
 
 
 def action_prospects(
@@ -88,24 +89,30 @@ def action_prospects(
     typed: Mapping[str, Any],
     on: Sequence[int] = (),
     speaker: State | None = None,
+    *,
+    secrets: bool = True,
 ) -> list[Prospect]:
-    """Each target's, then those of anyone else whom it may affect."""
+    """Each target's, then those of anyone else whom it may affect.
+
+    Without `secrets`, nothing is said of the table's hidden values.
+    """
     found, refusals = outcomes_by_character(scene, who, action, typed, DiceEnumerator(speaker), on)
     named = list(on) or [who]
     everyone = dict.fromkeys([*named, *found])
     each = {k: _odds_for_character(k, scene, found[k], refusals) for k in everyone}
-    each[who].values |= _tally_chances(who, scene, found[who])
+    each[who].values |= _tally_chances(who, scene, found[who], secrets)
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
 def _tally_chances(
-    who: int, scene: Scene, found: list[CharacterOutcome]
+    who: int, scene: Scene, found: list[CharacterOutcome], secrets: bool
 ) -> Iterator[tuple[str, dict[Value, Fraction]]]:
     """For each value of their side, the fight or the table that may change, how it may end."""
     rules, side = scene.states[who].rules, scene.order.side_of(who) if scene.order else 0
     for name, tally in rules.fight.tallies.items():
         ends: dict[Value, Fraction] = defaultdict(Fraction)
-        for outcome in () if tally.input.formula else found:
+        is_left_out = tally.input.formula or (tally.input.hidden and not secrets)
+        for outcome in () if is_left_out else found:
             ends[outcome.tallies.value(rules, name, side)] += outcome.chance
         if ends and list(ends) != [scene.tallies.value(rules, name, side)]:
             yield tally.input.label, dict(sorted(ends.items()))

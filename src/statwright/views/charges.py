@@ -1,28 +1,18 @@
-"""The moves and triggers of a character that have charges, and how many are left."""
+"""What a character has left to spend: charges, the parts of their turn, and their reactions."""
 
 from collections.abc import Iterator
-
-from msgspec import Struct
 
 from statwright.character.state import State
 from statwright.language.scalar.compiler import Params
 from statwright.play.moves import every_move
+from statwright.play.reactions import needed_params
 from statwright.play.trigger_run import own_params
-from statwright.play.uses import charges_key, charges_left
+from statwright.play.uses import charges_key, charges_left, parts_left
 from statwright.rules.model.procedures import Action
+from statwright.views.sheet_model import Reaction, Uses
 
 
-class Charges(Struct):
-    # What they are counted under.
-    key: str
-    label: str
-    left: int
-    most: int
-    # Whether they simply come back with each turn, so that their count is no news.
-    each_turn: bool
-
-
-def charges_of(state: State) -> list[Charges]:
+def charges_of(state: State) -> list[Uses]:
     every_turn = {
         each.key
         for each in state.triggers.held
@@ -34,8 +24,29 @@ def charges_of(state: State) -> list[Charges]:
         key, most = charges_key(action, params), action.charges(state.frame, params)
         if most > 0:
             left = charges_left(state, action, params)
-            found[key] = Charges(key, label, left, most, key in every_turn)
+            found[key] = Uses(key, label, left, most, key in every_turn)
     return list(found.values())
+
+
+def parts_of(state: State) -> list[Uses]:
+    """Each part of a turn that they have, then each move of which they still have free repeats."""
+    parts, left, turn = state.rules.fight.parts, parts_left(state), state.record.turn
+    found = [
+        Uses(k, each.label, left[k], each.count(state.frame), off_turn=each.off_turn)
+        for k, each in parts.items()
+    ]
+    if turn.keys() - parts.keys():
+        labels = {each.action.counted_as: each.action.label for each in every_move(state)}
+        found += [Uses(k, f"{labels[k]} again", n, n) for k, n in turn.items() if k in labels]
+    return [each for each in found if each.most > 0 or each.left]
+
+
+def reaction_lines(state: State) -> list[Reaction]:
+    held = {each.key: each for each in state.triggers.held if each.trigger.reaction}
+    return [
+        Reaction(key, each.label, key in state.record.always, not needed_params(each))
+        for key, each in held.items()
+    ]
 
 
 def _limited(state: State) -> Iterator[tuple[str, Action, Params]]:

@@ -53,7 +53,8 @@ def _effect_line(state: State, effect: Effect) -> EffectLine:
     if ready and ready.secret:
         # A player's copy has the value removed, and the game's default would mislead them.
         value = next(each.value for each in state.record.effects if each.name == effect.name)
-    return EffectLine(effect.name, [], rounds, lasting, value, effect.type, until, each_turn)
+    link = effect.hangs_on.name if effect.hangs_on else ""
+    return EffectLine(effect.name, [], rounds, lasting, value, effect.type, until, each_turn, link)
 
 
 def _effect_change(state: State, each: AnyModifier) -> EffectChange:

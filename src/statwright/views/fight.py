@@ -11,10 +11,12 @@ from statwright.play.durations import rename_awaited_fighters
 from statwright.play.order import Member, Order
 from statwright.play.scene import Scene, is_out, prompts
 from statwright.play.turns import winning_side
+from statwright.views.charges import charges_of, parts_of
 from statwright.views.effects import own_effects
 from statwright.views.report import Report
 from statwright.views.sheet import conditions_of, pools_of, shown
-from statwright.views.sheet_model import Condition, EffectLine, Pool
+from statwright.views.sheet_model import Condition, EffectLine, Pool, Uses
+from statwright.views.tallies import TableValue, table_values
 
 
 class Figure(Struct):
@@ -58,6 +60,13 @@ class Fighter(Struct, kw_only=True):
     hidden: bool = False
     figures: list[Figure] = []
     prompts: list[Prompt] = []
+    parts: list[Uses] = []
+    charges: list[Uses] = []
+
+    @property
+    def waiting_parts(self) -> list[Uses]:
+        """Of one who waits for their turn: the parts that they can spend meanwhile."""
+        return [each for each in self.parts if each.off_turn and not self.acting]
 
     @property
     def badges(self) -> list[Badge]:
@@ -72,6 +81,20 @@ class Fighter(Struct, kw_only=True):
         return [*conditions, *effects.values()]
 
 
+class OpenReaction(Struct):
+    """One that was offered in that `step`, and can still be taken."""
+
+    step: int
+    id: int
+    name: str
+    key: str
+    label: str
+    # What it would answer, in words.
+    to: str
+    # Whether it takes a target or parameters.
+    asks: bool
+
+
 class FightView(Struct, kw_only=True):
     round: int
     # The name of the one whose turn it is.
@@ -82,6 +105,9 @@ class FightView(Struct, kw_only=True):
     winner: int | None = None
     # Whether players may act on others when the turn is not theirs.
     out_of_turn: bool = False
+    values: list[TableValue] = []
+    # Given when the fight is asked for. After a change, its `reports` have the new ones.
+    reactions: list[OpenReaction] = []
     # What the command that returned this did: initiative rolled, and all that came with the turn.
     checks: list[CheckResult] = []
     reports: list[Report] = []
@@ -101,6 +127,7 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
     order = scene.order
     assert order
     names = {who: state.record.name for who, state in scene.states.items()}
+    fighters = {each.id: scene.states[each.id] for each in order.fighters}
     return FightView(
         round=order.round,
         turn=scene.states[order.acting.id].record.name,
@@ -113,6 +140,7 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
         revision=revision,
         winner=winning_side(scene),
         out_of_turn=order.out_of_turn,
+        values=table_values(scene._replace(states=fighters), secrets=True),
     )
 
 
@@ -136,6 +164,8 @@ def _view_fighter(member: Member, order: Order, state: State, done: Container[st
             if key in state.values
         ],
         prompts=prompts_of(state, done if member.id == order.acting.id else ()),
+        parts=parts_of(state),
+        charges=charges_of(state),
     )
 
 

@@ -12,6 +12,7 @@ from statwright.play.events import (
     PassedOver,
     Rolled,
     Struck,
+    Tallied,
     Triggered,
     TurnBegan,
 )
@@ -58,6 +59,7 @@ def _add_events(report: Report, events: list[Event], states: Mapping[int, State]
             lines = [each for each in lines if each not in story[-1]]
             report.said += lines
         story[-1] += lines
+        report.changed |= type(event) is Tallied
         aimed |= type(event) is Struck and event.aimed
     report.said += remarks
     story[-1] += remarks

@@ -8,11 +8,13 @@ from msgspec import Struct, structs
 from statwright.character.record import number_from_stored
 from statwright.character.state import State
 from statwright.play.checks.result import CheckResult
-from statwright.play.order import Order
-from statwright.play.scene import is_out
+from statwright.play.scene import Scene, is_out
+from statwright.views.charges import parts_of
 from statwright.views.feed import News
 from statwright.views.fight import Prompt, prompts_of
 from statwright.views.sheet import conditions_of
+from statwright.views.sheet_model import Uses
+from statwright.views.tallies import TableValue, table_values
 
 
 class SeenFighter(Struct, kw_only=True):
@@ -37,16 +39,20 @@ class SeenFight(Struct, kw_only=True):
     your_turn: bool = False
     may_act: bool = False
     prompts: list[Prompt] = []
+    # What is left of the parts of their own turn.
+    parts: list[Uses] = []
+    values: list[TableValue] = []
 
 
 def view_fight_as_player(
-    order: Order,
-    states: Mapping[int, State],
+    scene: Scene,
     feed: list[News],
     reader: int | None,
     done: Container[str],
 ) -> SeenFight:
-    """`states` has those whom the reader may see, in order."""
+    """The scene has those whom the reader may see, in order."""
+    order, states = scene.order, scene.states
+    assert order
     acting, sides = order.acting.id, {each.id: each.side for each in order.fighters}
     return SeenFight(
         round=order.round,
@@ -66,6 +72,8 @@ def view_fight_as_player(
         your_turn=reader == acting,
         may_act=reader is not None and (reader == acting or order.out_of_turn),
         prompts=prompts_of(states[acting], done) if reader == acting else [],
+        parts=[] if reader is None else parts_of(states[reader]),
+        values=table_values(scene, secrets=False),
     )
 
 

@@ -17,6 +17,7 @@ from statwright.play.calculators import calculate
 from statwright.rules.compile.layout import Section
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.ruleset import Ruleset
+from statwright.views.charges import charges_of, reaction_lines
 from statwright.views.effects import effect_lines, inactive_effect_texts, own_effects
 from statwright.views.sheet_model import (
     Cell,
@@ -46,6 +47,8 @@ def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
         panels=[p for p in [*panels, *builder.trackers()] if p.cells or p.pools or p.table],
         conditions=conditions_of(state),
         effects=own_effects(state),
+        charges=charges_of(state),
+        reactions=reaction_lines(state),
         lists=[_list_panel(state, key, worn) for key in rules.lists],
         notices=review(state).remarks,
         house_rules=[ruling.text for ruling in rules.rulings if ruling.on_sheet],

@@ -126,6 +126,8 @@ class EffectLine(Struct):
     # In words: the turn that ends it, and the action that it brings on each turn.
     until: str = ""
     each_turn: str = ""
+    # The effect that it hangs on, which may be another's.
+    hangs_on: str = ""
 
     @property
     def title(self) -> str:
@@ -136,11 +138,42 @@ class EffectLine(Struct):
         duration = self.rounds and f"{self.rounds} round{'s' * (self.rounds != 1)} left"
         changes = ", ".join(filter(self.name.__ne__, map(str, self.changes)))
         each_turn = self.each_turn and f"each turn: {self.each_turn}"
-        parts = [changes, each_turn, duration, self.until, "lasting" * self.lasting]
+        link = self.hangs_on and f"ends with {self.hangs_on}"
+        parts = [changes, each_turn, duration, self.until, link, "lasting" * self.lasting]
         return "; ".join(part for part in parts if part)
 
     def __str__(self) -> str:
         return f"{self.title}: {self.details}" if self.details else self.title
+
+
+class Uses(Struct):
+    """The charges of a move or a trigger, or a part of a turn."""
+
+    # What they are counted under.
+    key: str
+    label: str
+    left: int
+    most: int
+    # Whether they simply come back with each turn, so that their count is no news.
+    each_turn: bool = True
+    # Of a part: whether it is for the turns of others.
+    off_turn: bool = False
+
+    @property
+    def text(self) -> str:
+        return f"{self.left} of {self.most} left"
+
+
+class Reaction(Struct):
+    key: str
+    label: str
+    # Whether it is taken without asking, and whether it could be: not if it needs a target, say.
+    always: bool
+    may_be_always: bool
+
+    @property
+    def text(self) -> str:
+        return "always taken" if self.always else "offered each time"
 
 
 class EntryLine(Struct, kw_only=True):
@@ -176,6 +209,8 @@ class Sheet(Struct, kw_only=True):
     panels: list[Panel]
     conditions: list[Condition]
     effects: list[EffectLine]
+    charges: list[Uses]
+    reactions: list[Reaction]
     lists: list[ListPanel]
     notices: list[str]
     house_rules: list[str]

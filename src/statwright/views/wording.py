@@ -36,12 +36,16 @@ def report_lines(event: Event, name_of: Callable[[int], str]) -> list[str]:
             return [f"{'Hits' if hit else 'Misses'} {name_of(on)}{_with_tool(tool)}."] * aimed
         case Triggered(label=label, changed=changed):
             return [f"{label}: {', '.join(changed)}." if changed else f"{label} takes effect."]
-        case Tallied(label=label, before=before, after=after):
-            return [f"{label} {show_value(before)} → {show_value(after)}."]
+        case Tallied():
+            return [f"{tally_words(event)}."]
         case Acted() | Offered() | Opposed() | TurnBegan() | PassedOver():
             return []
         case _:
             assert_never(event)
+
+
+def tally_words(event: Tallied) -> str:
+    return f"{event.label} {show_value(event.before)} → {show_value(event.after)}"
 
 
 def action_words(act: Told, strikes: Iterable[Struck] = ()) -> Words:

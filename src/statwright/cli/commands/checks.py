@@ -1,14 +1,16 @@
-"""Commands that ask the rules a question: `check`, `follow` and `calc`."""
+"""Commands that ask the rules a question: `check`, `follow`, `always` and `calc`."""
 
 from typing import Any
 
+import click
+
 from statwright.cli import argument, option, suggestions
 from statwright.cli.argument import read_pairs, read_who
-from statwright.cli.command import command, open_service
+from statwright.cli.command import command, open_campaign, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.dice_odds import chance_text
 from statwright.cli.render.reference import emit_choices
-from statwright.cli.render.reports import check_lines, emit_outcome, lines_by_name
+from statwright.cli.render.reports import check_lines, emit_outcome, lines_by_name, reaction_lines
 from statwright.cli.render.text import (
     bar,
     bold,
@@ -56,17 +58,34 @@ def check_command(
     return emit(results, lambda: check_lines(results))
 
 
-@command("statwright follow Ada push")
-@argument.name
-@argument.words(required=True, metavar="FOLLOW-UP [KEY=VALUE]...")
+@command("statwright follow", "statwright follow Ada push", "statwright follow Bo Riposte --on Cy")
+@argument.words(metavar="[NAME [REACTION [KEY=VALUE]...]]", shell_complete=suggestions.reactions)
+@option.characters("--on", help="The reaction's target, if it has one.")
 @option.seed
-def follow_command(name: str, words: tuple[str, ...], seed: int | None) -> None:
-    """Follow up a character's last check, in a game that lets a roll be pushed or improved.
+def follow_command(words: tuple[str, ...], on: str | None, seed: int | None) -> None:
+    """Take a reaction that was offered, or follow up a character's last check.
 
-    If the check was part of an attack or another action, that is taken again with the new result.
-    To do so only if a check fails, or to have the odds include it, give the check then=FOLLOW-UP.
+    The step that it answers is taken again with the same dice. With no REACTION, this lists those
+    on offer. To follow up only if a check fails, or in its odds, give the check then=FOLLOW-UP.
     """
-    emit_outcome(open_service(FollowUps).follow(name, words[0], read_pairs(words[1:]), seed))
+    # The step that is taken again may be of any operation.
+    campaign = open_campaign()
+    if words[1:]:
+        return emit_outcome(campaign.follow(words[0], words[1], read_pairs(words[2:]), seed, on))
+    found = campaign.reactions(*words)
+    return emit(found, lambda: reaction_lines(found) or ["No reaction is on offer."])
+
+
+@command("statwright always Ada Parry", "statwright always Ada Parry --off")
+@argument.words(metavar="NAME REACTION", shell_complete=suggestions.reactions)
+@option.everyone
+@option.flag("--off", help="Be offered it each time again.")
+def always_command(words: tuple[str, ...], everyone: bool, off: bool) -> None:
+    """Have characters take a reaction whenever they can, without being asked."""
+    who, rest = read_who(words, everyone)
+    if not rest:
+        raise click.UsageError("Name the reaction. The sheet lists them.")
+    emit_outcome(open_service(FollowUps).always(who, " ".join(rest), not off))
 
 
 def _chance_lines(chances: list[Chance]) -> list[str]:

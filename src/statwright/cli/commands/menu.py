@@ -59,7 +59,9 @@ root = LazyGroup(
             MenuEntry("give", "play", "Hand an item to another character."),
             MenuEntry("effect", "play", "Put an effect on characters, or end it."),
             MenuEntry("check", "checks", "Roll a check, or get its exact chance."),
-            MenuEntry("follow", "checks", "Push or improve the last check."),
+            MenuEntry("follow", "checks", "Take a reaction, or push the last check."),
+            MenuEntry("always", "checks", "Take a reaction without being asked."),
+            MenuEntry("recharge", "table", "Give back a move's charges."),
             MenuEntry("calc", "checks", "Use one of the game's calculators."),
             MenuEntry("roll", "roll", "Roll dice."),
             MenuEntry("odds", "odds", "Work out the exact odds of dice."),
@@ -70,6 +72,7 @@ root = LazyGroup(
         ],
         "Running a game": [
             MenuEntry("fight", "fights", "Keep the turn order and the round."),
+            MenuEntry("table", "table", "Show or set the table's values, and each side's."),
             MenuEntry(
                 "forecast", "forecast", "Forecast a fight: who wins, how fast, and who falls."
             ),

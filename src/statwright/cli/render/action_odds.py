@@ -34,6 +34,7 @@ def _character_odds_lines(each: Prospect, chart: bool) -> list[str]:
     checks = group_pairs((key.check, (key.verdict, p)) for key, p in each.results.items())
     notes = [
         *(_list_chances(f"{check}: ", dict(verdicts)) for check, verdicts in checks.items()),
+        _list_chances("Sets off ", each.triggers),
         _list_chances("Gains ", each.gains),
         _list_chances("No longer ", each.ends),
         *(_list_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),

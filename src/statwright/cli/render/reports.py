@@ -1,13 +1,16 @@
 """What a change did, as lines for the terminal."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, pad, width, wrap, wrap_all
 from statwright.play.checks.result import CheckResult
 from statwright.service.outcome import Outcome
 from statwright.views.report import Report
+
+if TYPE_CHECKING:
+    from statwright.views.fight import OpenReaction
 
 _K = TypeVar("_K")
 _V = TypeVar("_V")
@@ -36,6 +39,15 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
 def _report_sentences(report: Report) -> tuple[str, ...]:
     offers = [*(line for result in report.checks for line in result.offer), *report.offer]
     return *report.shown(), *map(dim, offers)
+
+
+def reaction_lines(reactions: "Iterable[OpenReaction]") -> list[str]:
+    """Each reaction that is on offer, with what it would answer."""
+    alike = group_pairs(((each.name, each.step, each.to), each.label) for each in reactions)
+    return lines_by_name(
+        (name, [f"Can react with: {', '.join(labels)}. {dim(to)}"])
+        for (name, _, to), labels in alike.items()
+    )
 
 
 def check_lines(results: Iterable[CheckResult]) -> list[str]:

@@ -57,6 +57,8 @@ def sheet_lines(sheet: Sheet) -> list[str]:
         ),
         _list_section("Effects", map(str, sheet.effects)),
         panels,
+        _list_section("Charges", (f"{each.label}: {each.text}" for each in sheet.charges)),
+        _list_section("Reactions", (f"{each.label}: {each.text}" for each in sheet.reactions)),
         section("Notes", wrap_all([sheet.notes])),
         _list_section("Notices", sheet.notices),
         _list_section("House rules", sheet.house_rules),

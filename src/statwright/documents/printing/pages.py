@@ -79,7 +79,7 @@ class Page(Struct, kw_only=True):
     pools: list[PoolBox]
     blocks: list[PageSection]
     conditions: list[ListRow] = []
-    # The game's lists, then the effects.
+    # The game's lists, any charges and reactions, then the effects.
     lists: list[ListTable]
     notes: str = ""
     notices: list[str] = []
@@ -90,6 +90,9 @@ class Page(Struct, kw_only=True):
 def make_page(game: Game, state: State) -> Page:
     sheet = make_sheet(game.ruleset, state)
     effects = [ListRow(effect.title, [], effect.details) for effect in sheet.effects]
+    charges = [ListRow(each.label, [], each.text) for each in sheet.charges]
+    reactions = [ListRow(each.label, [], each.text * each.always) for each in sheet.reactions]
+    held = [ListTable("Charges", [], charges), ListTable("Reactions", [], reactions)]
     options = f" ({', '.join(map(title, sheet.options))})" if sheet.options else ""
     blocks = [_page_section(panel) for panel in sheet.panels if not panel.pools]
     return Page(
@@ -99,7 +102,11 @@ def make_page(game: Game, state: State) -> Page:
         pools=[_pool_box(pool, state) for panel in sheet.panels for pool in panel.pools],
         blocks=_mark_score_tiles(blocks),
         conditions=[ListRow(each.label, [], each.text) for each in sheet.conditions],
-        lists=[*map(_list_table, sheet.lists), ListTable("Effects", [], effects)],
+        lists=[
+            *map(_list_table, sheet.lists),
+            *(each for each in held if each.items),
+            ListTable("Effects", [], effects),
+        ],
         notes=sheet.notes,
         notices=sheet.notices,
         small_print=list(filter(None, [*sheet.house_rules, sheet.credit])),

@@ -88,6 +88,8 @@ class CheckResult(Struct, kw_only=True):
     # The trigger that overruled the dice, and in a campaign all that triggers did about it.
     decided_by: str = ""
     notes: list[str] = []
+    # The reactions that its roller can still take to it.
+    reactions: list[str] = []
 
     @property
     def costs(self) -> list[Cost]:
@@ -96,7 +98,8 @@ class CheckResult(Struct, kw_only=True):
     @property
     def offer(self) -> list[str]:
         """A sentence on what can still be done about it, if anything can."""
-        return [f"Can follow up with: {', '.join(self.follow_ups)}."] if self.follow_ups else []
+        open_to_it = {"follow up": list(self.follow_ups), "react": self.reactions}
+        return [f"Can {verb} with: {', '.join(each)}." for verb, each in open_to_it.items() if each]
 
     @property
     def verdict(self) -> str:

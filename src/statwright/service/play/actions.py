@@ -1,6 +1,7 @@
 """Take an action, on oneself or on others, or ask for its odds."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from statwright.character.dice_source import DiceSource
@@ -119,7 +120,8 @@ class Actions(Session):
             scene = request.characters.scene_for_odds()
             plans = [parties.plan(scene, taker, request.choose) for taker in parties.takers]
         voice = source.character.state if source else None
-        return [each for plan in plans for each in action_prospects(*plan, parties.on, voice)]
+        odds = partial(action_prospects, secrets=current_author().role == "gm")
+        return [each for plan in plans for each in odds(*plan, parties.on, voice)]
 
     @query("POST /attack/odds")
     def attack_odds(
@@ -145,11 +147,15 @@ class Actions(Session):
 
 def sole_required_key(session: Session, who: Who, action: str) -> str | None:
     """The one value that the action needs, apart from characters, if all their games agree."""
-    games = (saved.character.state.rules.actions for saved in session.snapshot(who))
+    moves = (find_move(saved.character.state, action) for saved in session.snapshot(who))
     needed = {
-        tuple(k for k, p in actions[key].params.items() if p.required and p.type != types.CHARACTER)
-        for actions in games
-        if (key := find_key(action, actions))
+        tuple(
+            key
+            for key, each in move.action.params.items()
+            if each.required and each.type != types.CHARACTER and key not in move.typed
+        )
+        for move in moves
+        if move
     }
     match list(needed):
         case [(key,)]:
@@ -181,7 +187,8 @@ def _take_action(request: _ActionRequest, seed: int | None) -> Outcome:
     played = parties.perform(characters.scene(read_order(tx)), request.choose, dice_source)
     reports = characters.save(played)
     amounts = log_rolled_amounts(tx, dice_source, [source] if source else takers, action)
-    if not tx.db.pending and (targets or tx.db.is_step):
+    moved = any(each.kind == "character" for each in tx.db.pending.values())
+    if not moved and (targets or tx.db.is_step):
         for taker in takers:
             tx.db.touch(taker.thing, taker.character.name)
     return outcome(tx, reports, amounts=amounts, passed_over=passed)

@@ -119,11 +119,11 @@ def _add_notes(result: CheckResult, roller: int, reports: list[Report]) -> None:
     theirs = result.opponent and f"{result.opponent.character}: {result.opponent}"
     for each in reports:
         own = [line for line in each.lines(idle=False) if line not in (rolled, theirs)]
-        own += each.offer
         if each.id == roller:
             lines += own
-        elif own and current_author().role == "gm":
-            lines.append(f"{each.name}: {' '.join(own)}")
+            result.reactions = each.offers
+        elif (own or each.offer) and current_author().role == "gm":
+            lines.append(f"{each.name}: {' '.join([*own, *each.offer])}")
 
 
 def _checkers(tx: Transaction, who: Who, name: str) -> list[Saved]:

@@ -8,6 +8,7 @@ from statwright.play.events import Placed
 from statwright.play.order import Order
 from statwright.service.operation import change, query
 from statwright.service.parameters import One, Revision, Seed, Who
+from statwright.service.play.offers import open_reactions
 from statwright.service.play.open_fight import Entrants, OpenFight, typed_initiatives
 from statwright.service.scenes import read_order
 from statwright.service.session import Session
@@ -27,7 +28,9 @@ class Fights(Session):
     def fight(self) -> FightView | None:
         """The `round`, whose `turn` it is, and the `members` in order, if there is a fight."""
         with self.reading() as tx:
-            return OpenFight(tx, order=order).view() if (order := read_order(tx)) else None
+            if not (order := read_order(tx)):
+                return None
+            return structs.replace(OpenFight(tx, order=order).view(), reactions=open_reactions(tx))
 
     @change(FIGHT_START, "POST /fight/start")
     def start_fight(

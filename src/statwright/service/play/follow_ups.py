@@ -5,10 +5,12 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
+from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
 from statwright.character.tape import Choice
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.facade.character import Character
+from statwright.language import types
 from statwright.language.values import plain
 from statwright.play.check_run import CheckRun
 from statwright.play.checks.attempt import PreparedCheck
@@ -16,17 +18,27 @@ from statwright.play.checks.result import Replay
 from statwright.play.engine import Engine
 from statwright.play.events import Opposed
 from statwright.play.follow_ups import replay_for_follow_up
-from statwright.play.reactions import find_reactions, reactions_of, with_always
-from statwright.service.operation import PLAYERS, change
+from statwright.play.reactions import (
+    asked_params,
+    find_reactions,
+    held_reaction,
+    reactions_of,
+    with_always,
+)
+from statwright.rules.model.triggers import Held
+from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, change_each, outcome
-from statwright.service.parameters import IN_SIGHT, One, Seed, Typed, Who
-from statwright.service.play.offers import open_offers
+from statwright.service.parameters import IN_SIGHT, One, Param, Seed, Typed, Who
+from statwright.service.play.offers import open_offers, open_reactions
 from statwright.service.play.retake import StepToRetake, TooLateError
+from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.author import current_author
 from statwright.storage.history import LoggedRoll, is_between_characters, rolls
+from statwright.views.fight import OpenReaction
+from statwright.views.history.changes import always_words
 from statwright.views.history.step_kind import StepKind
 
 # How far back a roll is looked for.
@@ -47,6 +59,12 @@ class Answer(NamedTuple):
 
 
 class FollowUps(Session):
+    @query("GET /reactions", admits=PLAYERS)
+    def reactions(self, one: One | None = None) -> list[OpenReaction]:
+        """Those that are on offer, newest first. `follow` takes one."""
+        with self.reading() as tx:
+            return open_reactions(tx, None if one is None else tx.thing(one).id)
+
     @change(
         StepKind("follow", "follow {follow_up} {params}"), "POST /follow", admits=PLAYERS, guards=()
     )
@@ -57,6 +75,7 @@ class FollowUps(Session):
         params: Typed = None,
         seed: Seed = None,
         on: Annotated[Who | None, IN_SIGHT] = None,
+        step: Annotated[int | None, Param(about="Only a reaction that this step offered.")] = None,
     ) -> Outcome:
         """Take a reaction that was offered, or follow up their last check, and pay what that costs.
 
@@ -65,7 +84,7 @@ class FollowUps(Session):
         """
         tx = self.tx
         saved = tx.find(one)
-        answer = prepare_answer(tx, saved, follow_up, params or {}, on)
+        answer = prepare_answer(tx, saved, follow_up, params or {}, on, step)
         if is_between_characters(tx.db, answer.step):
             tx.tell(Opposed(saved.id))
         if answer.retake:
@@ -79,7 +98,7 @@ class FollowUps(Session):
         return outcome(tx, characters.save(engine.result()))
 
     @change(
-        StepKind("always", "always {reaction}", ("always",), did="changed how they react"),
+        StepKind("always", "always {reaction}", ("always",), did=always_words),
         "POST /always",
         admits=PLAYERS,
         guards=(),
@@ -94,15 +113,22 @@ class FollowUps(Session):
 
 
 def prepare_answer(
-    tx: Transaction, saved: Saved, name: str, params: Mapping[str, Any], on: Who | None
+    tx: Transaction,
+    saved: Saved,
+    name: str,
+    params: Mapping[str, Any],
+    on: Who | None,
+    step: int | None,
 ) -> Answer:
     typed, state = plain(dict(params)), saved.character.state
-    offers = [each for each in open_offers(tx) if each.offered.who == saved.id]
-    for step, offered in offers:
+    offers = [e for e in open_offers(tx) if e.offered.who == saved.id and step in (None, e.step)]
+    for number, offered in offers:
         if find_reactions(name, {offered.key: offered.label}):
             targets = [each.id for each in tx.things(on)] if on else []
+            if reaction := held_reaction(state, offered.key):
+                _require_fitting(reaction, typed, targets)
             choice = Choice(offered.place, offered.key, typed, targets)
-            return Answer(step, offered.label, choice, StepToRetake(tx, step))
+            return Answer(number, offered.label, choice, StepToRetake(tx, number))
     if held := find_reactions(name, known := reactions_of(state)):
         label = known[held[0]]
         raise RefusedError(f"There is nothing that {state.record.name} can answer with {label}.")
@@ -114,6 +140,22 @@ def prepare_answer(
     if on:
         raise InputError("A follow-up has no target.", key="on")
     return _prepare_follow_up(tx, saved, last, name, typed)
+
+
+def _require_fitting(held: Held, typed: dict[str, Any], targets: list[int]) -> None:
+    """A slip is refused here, where it costs a player nothing, and not in the course of play."""
+    target, asked = held.trigger.action.target, asked_params(held)
+    if targets and not target:
+        raise InputError(f"{held.label} has no target.", key="on")
+    if target and target.required and not targets:
+        raise InputError(f"{held.label} needs a target.", key="on")
+    check_typed_dice(asked, typed)
+    given = resolve_param_names(typed, asked, held.label)
+    for key, each in asked.items():
+        if each.type == types.CHARACTER and key in given:
+            raise InputError(f"Give {each.label.lower()} as the reaction's target.", key=key)
+        if each.required and each is not target and key not in given:
+            raise InputError(f"{held.label} needs its {each.label.lower()}.", key=key)
 
 
 def _prepare_follow_up(

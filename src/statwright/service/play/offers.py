@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from statwright.play.events import Offered, TurnBegan
+from statwright.play.reactions import asked_params, held_reaction
+from statwright.service.sharing.players import visible_names
 from statwright.service.transaction import Transaction
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import current_author
-from statwright.views.stored_events import Retaken
+from statwright.storage.narration import sentence
+from statwright.views.feed import feed_lines
+from statwright.views.fight import OpenReaction
+from statwright.views.stored_events import Retaken, Seen
 
 _MOST_STEPS_SINCE = 100
 
@@ -36,3 +41,26 @@ def open_offers(tx: Transaction) -> Iterator[OpenOffer]:
                     yield OpenOffer(step, each)
         retaken.add(first)
         had_turn.update(each.who for each in events if type(each) is TurnBegan)
+
+
+def open_reactions(tx: Transaction, who: int | None = None) -> list[OpenReaction]:
+    """To put before a user: the newest offer of each reaction whose holder can afford it."""
+    found: dict[tuple[int, str], OpenReaction] = {}
+    for step, each in open_offers(tx):
+        if each.affordable and who in (None, each.who) and (each.who, each.key) not in found:
+            state = tx.find(each.who).character.state
+            held = held_reaction(state, each.key)
+            asks, to = bool(held and asked_params(held)), _occasion_words(tx, step, each.who)
+            offer = OpenReaction(step, each.who, state.record.name, each.key, each.label, to, asks)
+            found[each.who, each.key] = offer
+    return list(found.values())
+
+
+def _occasion_words(tx: Transaction, step: int, who: int) -> str:
+    """A player gets what the table saw, or else their own part in the step."""
+    if current_author().role == "gm":
+        return f"{sentence(tx.db, step)}."
+    seen = (each for each in journal.events_of(tx.db, step) if type(each) is Seen)
+    if lines := feed_lines(seen, visible_names(tx, who), who):
+        return " ".join(lines)
+    return f"{sentence(tx.db, step, who)}." if journal.took_part(tx.db, step, who) else ""

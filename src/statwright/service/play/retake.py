@@ -156,10 +156,14 @@ def _reports_in(answer: Any) -> list[Report]:
     if not isinstance(answer, list):
         return answer.reports if answer else []
 
-    def notes(result: CheckResult) -> list[str]:
-        return result.cost.lines if result.cost else result.notes
+    def report(result: CheckResult) -> Report:
+        said, bare = (
+            result.cost.lines if result.cost else result.notes,
+            structs.replace(result, reactions=[]),
+        )
+        return Report(name=result.character, checks=[bare], said=said, offers=result.reactions)
 
-    return [Report(name=each.character, checks=[each], said=notes(each)) for each in answer]
+    return list(map(report, answer))
 
 
 def _with_changes(retold: list[Report], moved: dict[int, Report]) -> list[Report]:

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from statwright.facade.character import Character
+from statwright.character.state import State
 from statwright.play.disabling_effects import disabling_effects
 from statwright.play.dry_run import is_hostile
-from statwright.play.moves import Move, targeted_moves
+from statwright.play.moves import Move, every_move, may_be_taken, targeted_moves
+from statwright.play.reactions import is_off_turn
 from statwright.play.scene import is_out
+from statwright.play.uses import charges_key, has_parts_for
 from statwright.rules.model.reserved import ATTACK
 from statwright.service.sharing.players import visible_names
 from statwright.service.sharing.user import User
 from statwright.service.transaction import Saved
+from statwright.views.charges import charges_of
 from statwright.views.sheet_model import Pool
 
 _MOST_TARGETS = 200
@@ -27,6 +30,12 @@ class MoveButton(NamedTuple):
     action: str
     # The entry that the game's action is taken with.
     using: str = ""
+    aimed: bool = True
+    # Whether it is for the turns of others, and whether what is left of the turn allows it.
+    off_turn: bool = False
+    affordable: bool = True
+    # Such as `1/2`, if it has charges.
+    charges: str = ""
 
 
 class TargetChoice(NamedTuple):
@@ -41,9 +50,11 @@ class TargetChoice(NamedTuple):
 
 def offers(user: User, actors: Sequence[Saved]) -> list[MoveButton]:
     """What every one of them can do to another now, attacks first."""
-    first, *others = (_buttons_for(each.character) for each in actors)
+    states = (each.character.state for each in actors)
+    first, *others = (_buttons_for(each, targeted_moves(each)) for each in states)
     if not user.character:
-        return [offer for offer in first if all(offer in each for each in others)]
+        shared = [{(offer.action, offer.using) for offer in each} for each in others]
+        return [e for e in first if all((e.action, e.using) in each for each in shared)]
     if not ((order := user.turn_order()) and order.has(user.character)):
         first = [each for each in first if each.action != ATTACK]
     # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
@@ -54,41 +65,67 @@ def offers(user: User, actors: Sequence[Saved]) -> list[MoveButton]:
     return first + [MoveButton(f"{each.label} another", each.about, each.key) for each in quick]
 
 
+def turn_moves(user: User, actor: Saved) -> list[MoveButton]:
+    """Every move that they can make in a fight: those on others, then those with no target."""
+    state = actor.character.state
+    alone = (each for each in every_move(state) if each.action.is_move and not each.action.target)
+    return offers(user, [actor]) + _buttons_for(state, [m for m in alone if may_be_taken(state, m)])
+
+
+def off_turn_moves(actor: Saved) -> list[MoveButton]:
+    """Those that are made in the turns of others, such as a dragon's."""
+    state = actor.character.state
+    moves = every_move(state) if any(p.off_turn for p in state.rules.fight.parts.values()) else ()
+    able = [each for each in moves if is_off_turn(state, each.action) and may_be_taken(state, each)]
+    return _buttons_for(state, able)
+
+
 def fixed_effects(user: User, saved: Saved) -> list[str]:
     """The names of those that this user gets no button to end."""
     return [] if user.is_gm else [each.name for each in disabling_effects(saved.character.state)]
 
 
-def _buttons_for(character: Character) -> list[MoveButton]:
-    state = character.state
-    moves = [] if is_out(state) else targeted_moves(state)
+def _buttons_for(state: State, moves: list[Move]) -> list[MoveButton]:
     labels = Counter(move.label for move in moves)
+    charges = {each.key: f"{each.left}/{each.most}" for each in charges_of(state)}
 
     def offer(move: Move) -> MoveButton:
         action, label = move.action, move.label
+        name, using = action.key, move.entry_used.name if move.entry_used else ""
         if state.rules.actions.get(action.key) is not action:
-            return MoveButton(label, action.about, label)
-        if labels[label] > 1 and action.key != ATTACK:
+            name, using = label, ""
+        elif labels[label] > 1 and action.key != ATTACK:
             label = f"{action.label}: {label}"
         return MoveButton(
-            label, action.about, action.key, move.entry_used.name if move.entry_used else ""
+            label,
+            action.about,
+            name,
+            using,
+            aimed=bool(action.target),
+            off_turn=is_off_turn(state, action),
+            affordable=has_parts_for(state, action),
+            charges=charges.get(charges_key(action, move.params), ""),
         )
 
-    return list(map(offer, moves))
+    return [] if is_out(state) else list(map(offer, moves))
 
 
 def grouped_targets(
-    user: User, actors: Sequence[Saved], move: Move
+    user: User, actors: Sequence[Saved], move: Move | None
 ) -> dict[str, list[TargetChoice]]:
-    """Under headings. For an attack, foes come first, and those who are out of the fight last."""
+    """Under headings. For an attack, foes come first, and those who are out of the fight last.
+
+    Without a `move` it is for a reaction, which is taken to be against a foe.
+    """
     own = {each.id for each in actors}
     everyone = _visible_targets(user, actors[0])
     side = next((each.side for each in everyone if each.id in own), 0)
-    hostile = move.action.key == ATTACK or is_hostile(actors[0].character.state, move)
+    is_attack = bool(move and move.action.key == ATTACK)
+    hostile = not move or is_attack or is_hostile(actors[0].character.state, move)
     headings = ("Foes", "Allies", "Others") if hostile else ("Allies", "Others", "Foes")
     groups: dict[str, list[TargetChoice]] = {each: [] for each in headings}
     for each in sorted(everyone, key=lambda each: (each.out and hostile, each.id in own)):
-        if not (move.action.key == ATTACK and each.id in own):
+        if not (is_attack and each.id in own):
             sided = "Allies" if each.side == side else "Foes"
             groups[sided if side and each.side else "Others"].append(each)
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}

@@ -19,12 +19,14 @@ from statwright.errors import (
     StatwrightError,
 )
 from statwright.facade.character import Character
+from statwright.play.checks.result import CheckResult
 from statwright.play.disabling_effects import disabling_effects, passes_time
 from statwright.play.dry_run import check_actor_requirements, dry_run_error
 from statwright.play.engine import perform
 from statwright.play.events import Offered, Opposed
-from statwright.play.moves import Move
+from statwright.play.moves import Move, find_move
 from statwright.play.procedure import require_can_act
+from statwright.play.reactions import is_off_turn
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
 from statwright.service.outcome import Outcome, outcome
@@ -68,6 +70,9 @@ class Player(NamedTuple):
             done = call()
             if isinstance(done, Outcome) and self._tells_of_others(tx, done.reports):
                 done.reports = [_own_report(tx, before, [])]
+            # What play reports is what would work, which may turn on what they cannot see.
+            for report in done.reports if isinstance(done, Outcome) else ():
+                report.offers = _own_offers(tx, self.own)
             return done
 
     def _tells_of_others(self, tx: Transaction, reports: list[Report]) -> bool:
@@ -98,6 +103,12 @@ class Player(NamedTuple):
             )
             return self.campaign.edit(self.own, values, revision=revision)
 
+    def check(self, name: str, params: Typed, against: int | None = None) -> list[CheckResult]:
+        with self.campaign.locked() as tx:
+            (result,) = self.campaign.check(self.own, name, params, against)
+            result.reactions = _own_offers(tx, self.own)
+            return [result]
+
     def log(self, limit: int) -> list[LoggedRoll]:
         return players.own_log(self.campaign, self.own, limit)
 
@@ -112,7 +123,10 @@ class Player(NamedTuple):
             saved, targets = tx.find(own), list(on or ())
             if set(targets) <= {own}:
                 return campaign.do(own, action, params, on=on)
-            require_turn(tx, own)
+            found = find_move(saved.character.state, action)
+            require_turn(
+                tx, own, off_turn=bool(found and is_off_turn(saved.character.state, found.action))
+            )
             move = _validate_move(saved.character, action, params)
             require_can_act(
                 saved.character.state, [tx.find(each).character.state for each in targets]
@@ -123,13 +137,19 @@ class Player(NamedTuple):
             own_fault = partial(dry_run_error, saved.character.state, move, typed)
             return self._on_others(tx, acting, move.label, targets, own_fault)
 
-    def follow(self, follow_up: str, params: Typed, on: Sequence[int] | None = None) -> Outcome:
+    def follow(
+        self,
+        follow_up: str,
+        params: Typed,
+        on: Sequence[int] | None = None,
+        step: int | None = None,
+    ) -> Outcome:
         """A reaction, or a follow-up to an action on others, is refused as `do` is."""
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
             saved = tx.find(own)
-            answer = follow_ups.prepare_answer(tx, saved, follow_up, params or {}, on)
-            following = partial(campaign.follow, own, follow_up, params, on=on)
+            answer = follow_ups.prepare_answer(tx, saved, follow_up, params or {}, on, step)
+            following = partial(campaign.follow, own, follow_up, params, on=on, step=step)
             if answer.check is None:
                 return self._on_others(tx, following, answer.label, list(on or ()))
             acts = (each for each in events_of(tx.db, answer.step) if type(each) is Told)
@@ -196,9 +216,10 @@ class Player(NamedTuple):
             return outcome(tx, [report] if report.is_news else [])
 
 
-def require_turn(tx: Transaction, own: int) -> None:
+def require_turn(tx: Transaction, own: int, *, off_turn: bool = False) -> None:
+    """A move that is made `off_turn` has no need of one."""
     order = read_order(tx)
-    if order and not (order.has(own) and (order.acting.id == own or order.out_of_turn)):
+    if order and not (order.has(own) and (order.acting.id == own or order.out_of_turn or off_turn)):
         raise ForbiddenError("Wait for your turn, or ask the GM to let you act out of turn.")
     for effect in disabling_effects(tx.find(own).character.state):
         raise RefusedError(f"{effect.name} keeps you from acting on others.")
@@ -228,8 +249,13 @@ def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:
         without_secret_values(tx.find(own).character.state),
     )
     seen = feed_lines(players.seen_events(tx.db.events), players.visible_names(tx, own), own)
-    offers = (each for each in read_events(tx.db.events) if type(each) is Offered)
-    known = (each for each in offers if each.who == own and each.affordable and not each.secret)
-    report.id, report.with_others, report.offers = own, True, [*{e.label: 0 for e in known}]
+    report.id, report.with_others, report.offers = own, True, _own_offers(tx, own)
     report.checks, report.said = players.own_checks(tx, own), [*seen, *advice, *report.said]
     return _OwnReport(**structs.asdict(report))
+
+
+def _own_offers(tx: Transaction, own: int) -> list[str]:
+    """The reactions that the step under way offers them, as far as they may know."""
+    offers = (each for each in read_events(tx.db.events) if type(each) is Offered)
+    known = (each for each in offers if each.who == own and each.affordable and not each.secret)
+    return list(dict.fromkeys(each.label for each in known))

@@ -10,10 +10,11 @@ from statwright.errors import ForbiddenError
 from statwright.language.values import fold, plain
 from statwright.play.checks.result import CheckResult
 from statwright.play.order import Order
+from statwright.play.scene import Scene
 from statwright.service.operation import PLAYERS, WATCHERS, change, query
 from statwright.service.outcome import Outcome
 from statwright.service.parameters import LOCAL, One
-from statwright.service.scenes import done_this_turn, read_order
+from statwright.service.scenes import done_this_turn, read_order, read_tallies
 from statwright.service.session import Session
 from statwright.service.transaction import Transaction, name_of
 from statwright.storage import history as journal
@@ -42,7 +43,8 @@ class Players(Session):
             states = {who: tx.find(who).character.state for who in ids}
             names = {who: state.record.name for who, state in states.items()}
             feed = list(islice(_feed_items(tx, names, reader), FEED_STEPS))
-            return view_fight_as_player(order, states, feed, reader, done_this_turn(tx, order))
+            scene = Scene(states, order, read_tallies(tx))
+            return view_fight_as_player(scene, feed, reader, done_this_turn(tx, order))
 
     @change(None, "POST /fight/done", admits=PLAYERS, replays=False)
     def end_turn(self, round: int | None = None) -> Outcome:

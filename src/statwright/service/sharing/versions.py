@@ -5,6 +5,7 @@ from statwright.service.folder_index import campaign_id
 from statwright.service.request import fingerprint
 from statwright.service.sharing import links
 from statwright.service.sharing.user import User
+from statwright.storage.author import acting_as
 
 
 def visible_version(user: User) -> str:
@@ -19,6 +20,8 @@ def visible_version(user: User) -> str:
     if own := user.character:
         rolled = [each.step for each in user.log(own, 1)]
         seen += [campaign.lookup(own).revision, rolled, campaign.seen_fight(own)]
+        with acting_as(user.author):
+            seen += [campaign.reactions(own), campaign.table_values()]
     return str(fingerprint(seen))
 
 

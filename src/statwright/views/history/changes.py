@@ -26,6 +26,10 @@ def edit_words(touched: ChangedRecord, _fields: Mapping[str, Any]) -> str:
     return "had their notes changed" if notes else "was edited"
 
 
+def always_words(_touched: ChangedRecord, fields: Mapping[str, Any]) -> str:
+    return "chose to react without being asked" if fields["always"] else "chose to be asked again"
+
+
 def _word_list_change(
     section: str,
     word: Callable[[str, Sequence[FieldEdit], Mapping[str, Any]], str],

@@ -1,10 +1,12 @@
-"""Choose a target, and enter or rearrange the fight."""
+"""Choose a target, react, set the table's values, and enter or rearrange the fight."""
 
 from statwright.character.entry_arguments import find_usable_entry
+from statwright.errors import RefusedError
 from statwright.language import types
+from statwright.play.reactions import asked_params, held_reaction
 from statwright.service.sharing import offers
 from statwright.service.sharing.suggestions import likely_foes
-from statwright.web.dialogs.selection import Selected
+from statwright.web.dialogs.selection import Selected, find_by_key
 from statwright.web.forms import fields
 from statwright.web.html_routes import TemplateContext, dialog
 from statwright.web.web_user import GM, GMOrPlayer
@@ -32,6 +34,28 @@ def choose_target(
         "targets": offers.grouped_targets(user, chosen.everyone, move),
         "params": fields.parameter_fields(asked, chosen.first),
     }
+
+
+@dialog("react")
+def react(user: GMOrPlayer, chosen: Selected, key: str) -> TemplateContext:
+    offers_now = {each.key: each for each in user.campaign.reactions(chosen.everyone[0].id)}
+    if not (key in offers_now and (held := held_reaction(chosen.first.state, key))):
+        raise RefusedError("That reaction is no longer on offer.")
+    target = held.trigger.action.target
+    asked = {name: each for name, each in asked_params(held).items() if each is not target}
+    return {
+        "reaction": offers_now[key],
+        "target": target,
+        "targets": offers.grouped_targets(user, chosen.everyone, None) if target else {},
+        "params": fields.parameter_fields(asked, chosen.first),
+    }
+
+
+@dialog("value")
+def table_value(user: GM, key: str, game: str, side: int = 0) -> TemplateContext:
+    values = user.campaign.table_values()
+    known = {each.key: each for each in values if (each.game, each.side) == (game, side)}
+    return {"value": find_by_key("value", key, known)}
 
 
 @dialog("fight")

@@ -56,15 +56,19 @@ def builder_page(user: AnyPerson, ruleset: str) -> TemplateContext | Response:
 @page("/characters/{one}", "sheet.html")
 def sheet(user: GMOrPlayer, one: int) -> TemplateContext:
     saved = user.campaign.lookup(user.one(one))
-    order = user.turn_order()
+    order, rules = user.turn_order(), saved.character.state.rules
     seen = user.campaign.seen_fight(saved.id) if user.character else None
+    values = user.campaign.table_values() if rules.fight.tallies else []
     return {
         "saved": saved,
         "acting": user.is_gm and order is not None and order.acting.id == saved.id,
         "seen": seen,
         "moves": offers.offers(user, [saved]),
+        "turn_moves": offers.turn_moves(user, saved) if seen else [],
+        "reactions": user.campaign.reactions(saved.id),
+        "values": [each for each in values if each.game == rules.family],
         "sheet": saved.character.sheet(),
-        "rules": saved.character.state.rules,
+        "rules": rules,
         "steps": user.campaign.history(saved.id, RECENT_STEPS),
         "prospects": user.campaign.prospects(saved.id),
         "rolls": user.log(saved.id, RECENT_STEPS),

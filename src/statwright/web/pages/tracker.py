@@ -18,13 +18,21 @@ def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Tem
     shown |= {each.ruleset for each in members}
     turn = next((place for place, each in enumerate(members) if each.acting), 0)
     actor = campaign.lookup(members[turn].id) if fight else None
+    listed = members[turn - turn % _MOST_FIGHTERS :][:_MOST_FIGHTERS]
     rolls = campaign.log(limit=_FEED)
     return {
         "fight": fight,
-        "members": members[turn - turn % _MOST_FIGHTERS :][:_MOST_FIGHTERS],
+        "members": listed,
         "acting": members[turn] if fight else None,
         "actor": actor,
-        "moves": offers.offers(user, [actor]) if actor else [],
+        "moves": offers.turn_moves(user, actor) if actor else [],
+        "off_turn": {
+            each.id: offers.off_turn_moves(campaign.lookup(each.id))
+            for each in listed
+            if each.waiting_parts
+        },
+        "reactions": fight.reactions if fight else campaign.reactions(),
+        "values": campaign.table_values(),
         # In this turn.
         "rolled": [
             r for r in rolls if fight and r.id == members[turn].id and r.step > fight.revision

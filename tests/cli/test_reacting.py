@@ -1,0 +1,99 @@
+"""Reactions, charges, the parts of a turn and the table's values, at the command line."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.play.ambush import AMBUSH
+
+
+@pytest.fixture
+def fight(cli):
+    cli(f"rules add {AMBUSH}")
+    for name, traits in {"Ada": "parry retort legend", "Imp": "breath thorns regrowth"}.items():
+        cli(f"new ambush {name}")
+        for each in traits.split():
+            cli(f"add {name} traits {each}")
+    cli("fight start Imp=2 --against Ada=1")
+    return cli
+
+
+def left(cli, name, kind):
+    (member,) = (each for each in cli.json("fight")["members"] if each["name"] == name)
+    return {each["label"]: each["left"] for each in member[kind]}
+
+
+def test_a_reaction_is_listed_and_taken(fight):
+    assert "Can react with: Parry, Retort." in fight("attack Imp Ada roll=5")
+    assert "Can react with: Parry, Retort. Imp hit Ada" in fight("fight")
+    assert [each["asks"] for each in fight.json("follow Ada")] == [False, True]
+    assert "Hp 10 → 7" in fight("follow Ada Retort --on Imp")
+    assert "Hp 7 → 10" in fight("follow Ada parry")
+    assert fight("follow") == "No reaction is on offer.\n"
+
+
+def test_always_shows_on_the_sheet_and_in_the_odds(fight):
+    fight("always Ada Parry")
+    assert "Parry: always taken" in fight("show Ada")
+    assert "Sets off Parry (50.00%)" in fight("attack Imp Ada --odds")
+    fight("always Ada Parry --off")
+    assert "Sets off" not in fight("attack Imp Ada --odds")
+    assert "each time" in fight.fails("always Ada retort")
+
+
+def test_the_parts_of_a_turn_are_counted_and_never_refused(fight):
+    fight("attack Imp Ada roll=1")
+    assert "Imp has left: Bonus, Reaction, Attack again." in fight("fight")
+    for _ in range(2):
+        fight("attack Imp Ada roll=1")
+    fight("do Imp surge")
+    assert left(fight, "Imp", "parts")["Action"] == 1
+
+
+def test_charges_are_shown_and_set_by_hand(fight):
+    fight("do Imp Breath --on Ada")
+    assert "no uses left" in fight.fails("do Imp Breath --on Ada")
+    assert "Breath: 1 of 1 left." in fight("recharge Imp breath")
+    fight("recharge Ada Legend --left 1")
+    fight("export Ada --out ada.md")
+    assert "Legend (1 of 2 left)" in Path("ada.md").read_text(encoding="utf-8")
+    assert "from 0 to 2" in fight.fails("recharge Ada Legend --left 3")
+    assert "Legend" in fight.fails("recharge Ada Legnd")
+    fight("recharge --all")
+    assert left(fight, "Ada", "charges") == {"Surge": 1, "Legend": 2}
+
+
+def test_the_sheet_says_what_an_effect_hangs_on(fight):
+    fight("do Imp hex --on Ada")
+    assert "Poisoned: ends with Focus" in fight("show Ada")
+
+
+def test_the_tables_values_are_set_and_undone(fight):
+    def value(key, side=0):
+        return next(e["value"] for e in fight.json("table") if (e["key"], e["side"]) == (key, side))
+
+    fight("table fear=1")
+    first = fight.json("history")[0]
+    assert (first["sentence"], first["notes"]) == ("Fear was changed", ["0 → 1"])
+    fight("do Ada scare")
+    fight("table Fear --gain 1")
+    fight(f"undo --step {first['step']}")
+    assert value("table.fear") == 2
+    fight("table side.rallies=4 --side 2")
+    assert (value("side.rallies", 1), value("side.rallies", 2)) == (0, 4)
+    for line, cause in {
+        "fear=4": "from 0 to 3",
+        "fear --gain -3": "from 0 to 3",
+        "fear": "a value or a gain",
+        "fear=1 --side 1": "no Fear of side 1",
+        "rallies=1": "which side",
+        "fallen=1 --side 1": "worked out",
+        "feer=1": "table.fear",
+    }.items():
+        assert cause in fight.fails(f"table {line}")
+    fight("fight end")
+    assert [each["key"] for each in fight.json("table")] == [
+        "table.fear",
+        "table.plot",
+        "table.thickens",
+    ]
