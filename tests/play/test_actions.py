@@ -278,3 +278,20 @@ def test_an_entry_with_no_target_is_not_used_on_another():
         ada.act("Second Wind", game.new("Bo"))
     with pytest.raises(sw.InputError, match="has no target"):
         ada.attack(game.new("Bo"), "Second Wind")
+
+
+def test_a_parameter_can_leave_out_entries_that_have_actions(tmp_path):
+    (path := tmp_path / "charms.toml").write_text("""format = 3
+lists.charms.catalogue = { plain = {}, rare.actions.rub.says = "It glows." }
+actions.wave.params.charm = { entry = "charms", without_actions = true }
+""")
+    ada = sw.ruleset(path).new("Ada")
+    for name in ("Plain", "Rare", "Typed"):
+        ada = ada.with_entry("charms", name)
+    assert [ada.move(each).action.key for each in ("Plain", "Rare", "Typed")] == [
+        "wave",
+        "rub",
+        "wave",
+    ]
+    with pytest.raises(sw.RefusedError, match="cannot be used for that"):
+        ada.do("wave", charm="Rare")

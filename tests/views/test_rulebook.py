@@ -29,7 +29,8 @@ NO_RULE = {
     "IncludedSpec": "text",
     "PatchSpec": "remove kinds shared layout",
     "ProcedureSpec": "uses",
-    "SharedSpec": "steps told takes",
+    "SharedSpec": "steps told takes charges recharge hit per_turn catches most_targets in_fight",
+    "SharedSpec ": "before after role when during with_ reaction",
     # How a sheet, a form or a report looks, and what the program does for its user.
     "RulesetSpec ": "subtitle conversion",
     "ConversionSpec": "average peak score traits",
@@ -42,7 +43,7 @@ NO_RULE = {
     "ConditionSpec": "reason",
     "EffectSpec": "reason",
     "ActionSpec": "quick told catches most_targets in_fight",
-    "ParamSpec": "chosen",
+    "ParamSpec": "chosen without_actions",
     "StepSpec": "told",
     "FollowUpSpec": "wanted",
     "FightSpec": "shows",

@@ -35,6 +35,8 @@ def usable_entries(state: State, wanted: Input) -> Iterator[EntryArgument]:
         yield from _trackers(state)
     for entry, owner, fields in state.entries():
         if owner.key in wanted.lists and fields.get(QUANTITY, 1):
+            if wanted.without_actions and (item := owner.item_of(entry.source)) and item.acts:
+                continue
             test = wanted.lists[owner.key]
             if test is None or test(state.frame, fields):
                 yield EntryArgument(owner.key, entry.name, fields, state.frame)

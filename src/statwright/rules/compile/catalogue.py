@@ -49,6 +49,8 @@ class CatalogueItem(Struct, kw_only=True):
     effect_type: str = ""
     grants: list[Grant] = []
     triggers: list[Trigger] = []
+    # Whether it has actions.
+    acts: bool = False
 
 
 def _without_spaces(name: str) -> str:
@@ -155,7 +157,7 @@ class Catalogue:
                 item.fields[name] = fields[name].read(typed)
         item.requirements = [env.requirement(each) for each in spec.require]
         item.changes = read_changes(spec.changes, env)
-        item.effect_type = fold(spec.effect_type)
+        item.effect_type, item.acts = fold(spec.effect_type), bool(spec.actions)
         item.grants = read_grants(spec.grants, self._catalogues, env)
         item.triggers = self._compile_triggers(key, spec, context)
         return item

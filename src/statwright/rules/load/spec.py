@@ -132,6 +132,7 @@ class ParamSpec(InputSpec, kw_only=True):
     entry: list[str] = []
     where: SourceText | None = None
     otherwise: str = ""
+    without_actions: bool = False
 
 
 class ValueSpec(DisplayedSpec, kw_only=True):
@@ -336,11 +337,25 @@ class CheckSpec(ProcedureSpec, kw_only=True):
 
 
 class SharedSpec(CheckSpec, kw_only=True):
-    """What several procedures have in common. A check's keys reach checks, and steps actions."""
+    """What several procedures have in common. Each takes the keys that it could have itself."""
 
     steps: dict[str, StepSpec] = {}
     told: SourceText | None = None
     takes: list[str] | None = None
+    charges: SourceText | None = None
+    recharge: RechargeSpec | None = None
+    hit: SourceText | None = None
+    per_turn: SourceText | None = None
+    catches: SourceText | None = None
+    most_targets: SourceText | None = None
+    in_fight: bool | None = None
+    before: list[str] = []
+    after: list[str] = []
+    role: list[Role] = []
+    when: SourceText | None = None
+    during: str = ""
+    with_: dict[str, SourceText] = field(default={}, name="with")
+    reaction: bool = False
 
 
 class CalculatorSpec(ProcedureSpec, kw_only=True):

@@ -56,12 +56,14 @@ class Input(Struct, kw_only=True):
     named: dict[str, Value] = {}
     play: bool = False
     temporary: bool = False
-    # For an entry's field: whether it is kept off the sheet.
+    # Whether a field is kept off the sheet, or a parameter out of forms and help.
     hidden: bool = False
     # For a parameter that takes characters: whether it takes all of them at once.
     several: bool = False
     # For one that takes an entry: the lists that it may be in, each with a test of its fields.
     lists: dict[str, Formula | None] = {}
+    # Whether it leaves out the entries that bring actions of their own.
+    without_actions: bool = False
     # What to call doing without it.
     otherwise: str = ""
 

@@ -194,8 +194,8 @@ def entry_scope(key: str, context: CompileContext) -> Environment:
 
 
 def _make_param(name: str, spec: ParamSpec, context: CompileContext) -> Input:
-    if (spec.where or spec.otherwise) and not spec.entry:
-        context.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
+    if (spec.where or spec.otherwise or spec.without_actions) and not spec.entry:
+        context.report.add(spec.at, "'where', 'otherwise' and 'without_actions' go with 'entry'.")
     if spec.several and spec.type != "character":
         context.report.add(spec.at, "The key 'several' goes with type = \"character\".")
     if spec.type not in ("character", "tracker") and not spec.entry:
@@ -209,6 +209,7 @@ def _make_param(name: str, spec: ParamSpec, context: CompileContext) -> Input:
         optional=spec.optional or bool(spec.otherwise),
         several=spec.several,
         otherwise=spec.otherwise,
+        without_actions=spec.without_actions,
     )
     for key in map(fold, spec.entry):
         with context.report.at(spec.at.child("entry")):
