@@ -197,6 +197,39 @@ def test_what_hangs_on_an_effect_ends_with_it(fight, ending):
     assert effects(table, "X") == effects(table, "Y") == ["Poisoned"]
 
 
+def test_the_odds_of_linking_many_do_not_grow_with_their_combinations(tmp_path):
+    step = 'steps.hex = { each = "foes", '
+    (path := tmp_path / "saves.toml").write_text(
+        AMBUSH.read_text().replace(step, step + 'when = "not passes(save, by=it)", ')
+    )
+    game = sw.ruleset(path)
+    odds = game.new("Ada").prospects(
+        "hex", [game.new(f"T{n}", {"might": n}) for n in range(-20, 4)]
+    )
+    assert [each.gains["Poisoned"] for each in odds[20:24]] == [
+        Fraction(n, 8) for n in (4, 3, 2, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        'do = "damage", with.amount = "d4"',
+        'do = "damage", with.amount = "d4", says = "{it.name} burns."',
+        """when = "it.name != 'T1'", do = "damage", with.amount = 1""",
+        'do = "damage", with.amount = "table.fear", set.table.fear = "table.fear + 1"',
+        'on = "self", do = "damage", with.amount = "d2"',
+    ],
+)
+def test_targets_who_are_alike_have_the_odds_that_they_would_if_they_were_not(tmp_path, step):
+    blast = f"""params.foes = {{ type = "character", several = true }}
+    steps.burn = {{ each = "foes", {step} }}"""
+    (path := tmp_path / "blast.toml").write_text(f"{AMBUSH.read_text()}\n[actions.blast]\n{blast}")
+    game = sw.ruleset(path)
+    alike, unlike = ([game.new(f"T{n}", {"defense": n * k}) for n in range(3)] for k in (0, 1))
+    assert game.new("Ada").prospects("blast", alike) == game.new("Ada").prospects("blast", unlike)
+
+
 def test_a_link_holds_between_characters_outside_a_campaign():
     cast = fighter("Ada").act("hex", fighter("Bo"))
     assert cast.target["poisoned"]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from typing import Protocol
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from statwright import dice, limits
 from statwright.character.build.legality import enforce_limits
@@ -13,6 +13,7 @@ from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.budget import BudgetSpentError, WorkBudget
+from statwright.play.durations import without_holders
 from statwright.play.events import Event, Rolled, Said
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.scene import CharacterArgument, PlayResult, Scene, States
@@ -49,7 +50,7 @@ class PlayContext(ABC):
         self.rolled = 0
         # The keys of what has been set off and is still running, each with whose it is.
         self.running: set[tuple[int, str]] = set()
-        # Those whom a formula or a step has reached as one of a group.
+        # Those whom play has looked at as one of a group, or for what hangs on an effect.
         self.reached: set[int] = set()
         self.odds_work = dice.OddsBudget()
         self._work = WorkBudget(limits.ACTION_TERMS, _TOO_MUCH)
@@ -151,8 +152,11 @@ class PlayContext(ABC):
                 enforce_limits(before[who], state)
 
     def identity(self, state: State) -> Hashable:
-        """Equal for states that are stored alike."""
-        return encode_sorted(state.record)
+        """Equal for states that are stored alike, whoever else has what hangs on their effects."""
+        record = state.record
+        if any(each.holds for each in record.effects):
+            record = structs.replace(record, effects=tuple(map(without_holders, record.effects)))
+        return encode_sorted(record)
 
     def say(self, who: int, text: str) -> None:
         if (said := Said(who, text)) not in self.events[-_MOST_REPEATS:]:

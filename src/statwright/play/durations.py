@@ -87,6 +87,10 @@ def count_from_place(state: State, place: int, but: Container[Effect] = ()) -> S
     return _map_effects(state, change)
 
 
+def without_holders(effect: Effect) -> Effect:
+    return structs.replace(effect, holds=effect.holds and structs.replace(effect.holds, holders=()))
+
+
 def as_copy(state: State) -> State:
     """In no fight, holding up no effect of another's, and with none that hangs on another's."""
     own = {(each.holds.name, each.holds.mark) for each in state.record.effects if each.holds}
@@ -94,8 +98,7 @@ def as_copy(state: State) -> State:
     def change(effect: Effect) -> Effect | None:
         if effect.hangs_on and (effect.hangs_on.name, effect.hangs_on.mark) not in own:
             return None
-        holds = effect.holds and structs.replace(effect.holds, holders=())
-        return structs.replace(effect, holds=holds)
+        return without_holders(effect)
 
     return _map_effects(count_from_place(state, 0), change).with_counts(turn={})
 

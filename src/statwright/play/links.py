@@ -31,7 +31,8 @@ def end_hanging(context: PlayContext, before: Iterable[Effect], after: Iterable[
         if (link.name, link.mark) in kept:
             continue
         ended = Link(link.name, link.mark)
-        for who in dict.fromkeys([*context.states, *link.holders]):
+        context.reached.update(everyone := dict.fromkeys([*context.states, *link.holders]))
+        for who in everyone:
             effects = state.record.effects if (state := context.states.find(who)) else ()
             if state and any(each.hangs_on == ended for each in effects):
                 context.update(

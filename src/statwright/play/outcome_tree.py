@@ -56,6 +56,14 @@ class CharacterOutcome(NamedTuple):
     tallies: Tallies
 
 
+class ActionOutcomes(NamedTuple):
+    by_character: dict[int, list[CharacterOutcome]]
+    # The chance of each refusal.
+    refusals: dict[str, Fraction]
+    # Whether what became of each target had no bearing on anyone else.
+    is_separate: bool
+
+
 def outcomes_by_character(
     scene: Scene,
     who: int,
@@ -63,8 +71,8 @@ def outcomes_by_character(
     typed: Mapping[str, Any],
     enumerator: DiceEnumerator,
     on: Sequence[int] = (),
-) -> tuple[dict[int, list[CharacterOutcome]], dict[str, Fraction]]:
-    """Each character's possible outcomes, and the chance of each refusal.
+) -> ActionOutcomes:
+    """Each character's possible outcomes.
 
     A target leaves the tree once the action is done with them, so the cost grows with the number of
     targets and not with their combinations.
@@ -82,7 +90,8 @@ def outcomes_by_character(
     refusals: dict[str, Fraction] = {}
     for each in (each for each in found if each.refusal):
         refusals[str(each.refusal)] = refusals.get(str(each.refusal), 0) + each.chance
-    return tree.aside | others, refusals
+    is_separate = tree.aside.keys() == {*on} and not tree.has_mixed_targets
+    return ActionOutcomes(tree.aside | others, refusals, is_separate)
 
 
 class OutcomeTree:
@@ -105,6 +114,8 @@ class OutcomeTree:
         self.aside: dict[int, list[CharacterOutcome]] = {}
         # Whether a rule went on to read or change one who had been set aside.
         self.has_reached_aside = False
+        # Whether it read a group, or dealing with one target changed anything but them.
+        self.has_mixed_targets = False
 
     def expand(self, typed: Mapping[str, Any]) -> list[OutcomeBranch]:
         found = [OutcomeBranch(Fraction(1), self._scene.states, tallies=self._scene.tallies)]
@@ -160,6 +171,9 @@ class OutcomeTree:
                 self._enumerator.charge(context.work_spent, self._values)
             reached = context.reached.union(who for who, _ in context.changes)
             self.has_reached_aside |= not reached.isdisjoint(self.aside)
+            self.has_mixed_targets |= bool(context.reached) or (
+                target is not None and bool(reached - {target} or context.tallies != branch.tallies)
+            )
             tags = branch.tags.union(_tags_of(context.events, target))
             states = States(context.states, self._scene.states.__getitem__)
             given, params = action_run.given, action_run.params

@@ -6,10 +6,11 @@ from fractions import Fraction
 from heapq import nlargest
 from typing import Any, Self, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
+from statwright.play.alike import first_alike
 from statwright.play.enumerator import DiceEnumerator
 from statwright.play.outcome_tree import (
     CharacterOutcome,
@@ -96,12 +97,30 @@ def action_prospects(
 
     Without `secrets`, nothing is said of the table's hidden values.
     """
-    found, refusals = outcomes_by_character(scene, who, action, typed, DiceEnumerator(speaker), on)
+
+    def prospects(targets: Sequence[int]) -> tuple[dict[int, Prospect], bool]:
+        enumerator = DiceEnumerator(speaker)
+        found, refusals, separate = outcomes_by_character(
+            scene, who, action, typed, enumerator, targets
+        )
+        each = {k: _odds_for_character(k, scene, found[k], refusals) for k in found}
+        each[who].values |= _tally_chances(who, scene, found[who], secrets)
+        return each, separate
+
+    # Of targets who are alike, one stands for all, if none has a bearing on another.
+    twins = first_alike(scene, action, [each for each in on if each != who])
+    each, separate = prospects([k for k in on if k not in twins])
+    if twins and (not separate or any(_is_named_in(each[k]) for k in twins.values())):
+        each, twins = prospects(on)[0], {}
+    for twin, first in twins.items():
+        each[twin] = structs.replace(each[first], name=scene.states[twin].record.name, id=twin)
     named = list(on) or [who]
-    everyone = dict.fromkeys([*named, *found])
-    each = {k: _odds_for_character(k, scene, found[k], refusals) for k in everyone}
-    each[who].values |= _tally_chances(who, scene, found[who], secrets)
-    return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
+    return [each[k] for k in dict.fromkeys([*named, *each]) if k in named or each[k].is_affected]
+
+
+def _is_named_in(odds: Prospect) -> bool:
+    texts = (*odds.results, *odds.said, *odds.triggers, *odds.gains, *odds.ends, *odds.notices)
+    return any(odds.name in each for each in texts)
 
 
 def _tally_chances(
