@@ -91,7 +91,8 @@ class SheetModifiers:
             item = owner.item_of(entry.source)
             in_use = fields["active"] and fields.get(QUANTITY, 1)
             every = [*owner.triggers, *item.triggers] if item else owner.triggers
-            own += (Held(each, entry.name) for each in every if in_use or each.recharges)
+            held = (each for each in every if in_use or each.recharges)
+            own += (Held(each.for_entry(fields), entry.name) for each in held)
         for effect in self.effects:
             if ready := self._rules.effects.get(effect.source):
                 own += (Held(each, value=effect.value) for each in ready.triggers)

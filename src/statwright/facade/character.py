@@ -129,8 +129,7 @@ class Character(CharacterQueries):
             if not move.action.target:
                 raise InputError(f"{move.label} has no target.")
             # An item's own action goes by the item's name.
-            is_own = move.action is not self.state.rules.actions.get(move.action.key)
-            return (using, {}) if is_own else (move.action.key, move.typed)
+            return (using, {}) if move.action.is_of_an_item else (move.action.key, move.typed)
         if (tool := self.action(ATTACK).tool) is None:
             raise InputError(f"In {self.game.name}, an attack is not made with anything.")
         # The action's own refusal says why it cannot be used.

@@ -11,7 +11,6 @@ from statwright.errors import RefusedError
 from statwright.play import links, uses
 from statwright.play.context import PlayContext
 from statwright.play.events import Offered, Opposed, Said
-from statwright.play.moves import needs_dice
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.procedure import ActionRun
 from statwright.play.scene import PlayResult, Scene, is_out
@@ -151,7 +150,7 @@ class Engine(PlayContext):
             else:
                 choice = _AS_IT_IS if run.applies() else None
             if trigger.recharges:
-                self._recharge(who, held, succeeds=bool(choice))
+                self._recharge(run, succeeds=bool(choice))
             elif choice:
                 run.fire(choice.params, choice.on)
                 occasion.taken.add(self._once_key(who, trigger))
@@ -162,10 +161,11 @@ class Engine(PlayContext):
         if len(self.events) > told and run.is_private:
             self.events.append(Opposed(who))
 
-    def _recharge(self, who: int, held: Held, *, succeeds: bool) -> None:
+    def _recharge(self, run: TriggerRun, *, succeeds: bool) -> None:
+        who, held = run.who, run.held
         if succeeds:
             self.update(who, uses.recharged(self.states[who], held.key))
-        if held.trigger.when and needs_dice(held.trigger.when):
+        if held.trigger.when and run.comes_to_dice(held.trigger.when):
             self.say(who, f"{held.label} {'recharges' if succeeds else 'does not recharge'}.")
 
     def _may_fire(self, who: int, held: Held, own: Mapping[str, Any], occasion: Occasion) -> bool:

@@ -9,6 +9,7 @@ from statwright.dice.simplify import simplify_roll
 from statwright.errors import RefusedError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
+from statwright.language.syntax.tree import Dice, walk
 from statwright.play.check_run import CheckRun
 from statwright.play.checks.prepare import STEPS_TO_ASK
 from statwright.play.context import PlayContext
@@ -84,6 +85,14 @@ class ActionEvaluator:
             self.context.rolled += 1
             self.context.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
+
+    def comes_to_dice(self, formula: Formula) -> bool:
+        """Whether it rolls, once all that is known has been put in."""
+        if formula.asks or not formula.random:
+            return any(each.question != "chance" for each in formula.asks)
+        params = {**self.params, SCENE: SceneView(self.context, self.who)}
+        tree = simplify_roll(bind(formula, self.state.frame, params, self._answer_check_call))
+        return any(type(node) is Dice for node in walk(tree))
 
     def _purpose(self, who: int, rolled: object) -> tuple[object, ...]:
         """Dice are kept on the tape by their roller, their formula and the action's targets."""

@@ -93,10 +93,7 @@ def find_entry_move(state: State, name: str) -> Move | None:
 
 def entry_action_names(state: State) -> list[str]:
     """The names by which the actions that their entries bring are taken."""
-    common = state.rules.actions
-    return [
-        each.label for each in every_move(state) if each.action is not common.get(each.action.key)
-    ]
+    return [each.label for each in every_move(state) if each.action.is_of_an_item]
 
 
 def every_move(state: State, label: str | None = None) -> Iterator[Move]:
@@ -116,7 +113,8 @@ def every_move(state: State, label: str | None = None) -> Iterator[Move]:
         for action in own.values():
             several = len(own) > 1 or _is_weapon(state, fields)
             name = f"{entry.name} {action.label.lower()}" if several else ""
-            yield Move(action, EntryArgument(owner.key, entry.name, fields, state.frame), name)
+            used = EntryArgument(owner.key, entry.name, fields, state.frame)
+            yield Move(action.for_entry(fields, state.rules.fight.parts), used, name)
     for key, action in actions.items():
         if key != ATTACK:
             yield from _moves_of(state, action)
@@ -132,10 +130,11 @@ def _is_weapon(state: State, fields: Params) -> bool:
 
 
 def _moves_of(state: State, action: Action) -> Iterator[Move]:
-    if action.tool:
-        yield from (Move(action, entry_used) for entry_used in usable_entries(state, action.tool))
+    parts = state.rules.fight.parts
+    for used in usable_entries(state, action.tool) if action.tool else ():
+        yield Move(action.for_entry(used.fields, parts), used)
     if not action.tool or action.tool.optional:
-        yield Move(action)
+        yield Move(action.for_entry({}, parts))
 
 
 def may_be_taken(state: State, move: Move) -> bool:

@@ -148,14 +148,13 @@ class ActionRun(ActionEvaluator):
 
     def _spend_uses(self) -> None:
         """Only what a character is asked to do takes a part of their turn."""
-        if self.action.charges:
-            self.context.update(
-                self.who, uses.with_charge_spent(self.state, self.action, self.given)
-            )
+        action = uses.as_taken(self.state, self.action, self.given)
+        if action.charges:
+            self.context.update(self.who, uses.with_charge_spent(self.state, action, self.given))
         if self._takes_parts and self.context.order and self.context.order.has(self.who):
-            repeated = self.action.per_turn or self.action.routine
+            repeated = action.per_turn or action.routine
             for _ in self._on if repeated and self._on else [None]:
-                spent = uses.with_parts_spent(self.state, self.action, self.given)
+                spent = uses.with_parts_spent(self.state, action, self.given)
                 self.context.update(self.who, spent)
 
     @property

@@ -13,6 +13,14 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.model.triggers import key_with_entry
 
 
+def as_taken(state: State, action: Action, params: Params) -> Action:
+    """The action with the charges and the parts of a turn that its entry gives it."""
+    if not action.tool:
+        return action
+    entry = params.get(action.tool.key)
+    return action.for_entry(entry.fields if entry else {}, state.rules.fight.parts)
+
+
 def charges_key(action: Action, params: Params) -> str:
     entry = params.get(action.tool.key) if action.tool else None
     return key_with_entry(action.counted_as, entry.name if entry else "")
@@ -54,7 +62,7 @@ def parts_taken(state: State, action: Action) -> Counter[str]:
 
 def has_parts_for(state: State, action: Action) -> bool:
     """Whether what is left of their turn allows it, if only as a repeat."""
-    if action.takes == () or state.record.turn.get(action.counted_as):
+    if action.takes == () or state.record.turn.get(action.repeats_key):
         return True
     left = parts_left(state)
     return all(left.get(key, 0) >= n for key, n in parts_taken(state, action).items())
@@ -64,7 +72,7 @@ def with_parts_spent(state: State, action: Action, params: Params) -> State:
     """A move that a turn allows several times takes its part once, and the repeats are free."""
     if not state.rules.fight.parts:
         return state
-    turn, key = Counter(state.record.turn), action.counted_as
+    turn, key = Counter(state.record.turn), action.repeats_key
     if turn[key]:
         turn[key] -= 1
     elif taken := parts_taken(state, action):

@@ -36,7 +36,9 @@ def parts_of(state: State) -> list[Uses]:
         for k, each in parts.items()
     ]
     if turn.keys() - parts.keys():
-        labels = {each.action.counted_as: each.action.label for each in every_move(state)}
+        labels = {
+            each.action.repeats_key: each.action.label for each in reversed([*every_move(state)])
+        }
         found += [Uses(k, f"{labels[k]} again", n, n) for k, n in turn.items() if k in labels]
     return [each for each in found if each.most > 0 or each.left]
 

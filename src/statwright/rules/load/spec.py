@@ -217,7 +217,7 @@ class MoveSpec(ProcedureSpec, kw_only=True):
     steps: dict[str, StepSpec] = {}
     takes: list[str] | None = None
     charges: SourceText | None = None
-    recharge: RechargeSpec | None = None
+    recharge: list[RechargeSpec] = []
 
 
 class ActionSpec(MoveSpec, kw_only=True):
@@ -343,7 +343,7 @@ class SharedSpec(CheckSpec, kw_only=True):
     told: SourceText | None = None
     takes: list[str] | None = None
     charges: SourceText | None = None
-    recharge: RechargeSpec | None = None
+    recharge: list[RechargeSpec] = []
     hit: SourceText | None = None
     per_turn: SourceText | None = None
     catches: SourceText | None = None

@@ -1,14 +1,15 @@
 """Actions, checks and calculators: formulas with parameters, ready to run."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright.language.resolved import Local, Part
-from statwright.language.scalar.compiler import Formula
+from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Constant, Dice, Name
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.reserved import ATTACK, TAKES
 
 NO_DICE = Dice(Constant(0), Constant(6))
 
@@ -160,6 +161,10 @@ class Action(Procedure, kw_only=True):
     # How often it can be taken before it recharges, and the key under which that is counted.
     charges: Formula | None = None
     counted_as: str = ""
+    # The optional fields that `charges` reads. An entry that has none of them has no limit.
+    limited_by: frozenset[str] = frozenset()
+    # What its free repeats are counted under, where its entry says what it takes.
+    repeats_as: str = ""
     # What triggers know it by: its key, and `shared.KEY` for each shared part that it uses.
     known_as: frozenset[str] = frozenset()
     # Other actions whose trackers it refills, whatever parameters they wait for.
@@ -175,6 +180,28 @@ class Action(Procedure, kw_only=True):
     def is_move(self) -> bool:
         """Whether it is something to do with a turn, and not only bookkeeping such as `damage`."""
         return bool(self.target or self.tool) or self.takes is not None
+
+    @property
+    def repeats_key(self) -> str:
+        return self.repeats_as or self.counted_as
+
+    @property
+    def is_of_an_item(self) -> bool:
+        return not self.counted_as.startswith("actions.")
+
+    def for_entry(self, fields: Params, parts: Container[str]) -> "Action":
+        """As it is when it is taken with an entry that has these fields, or with none."""
+        action = self
+        if self.limited_by and self.limited_by.isdisjoint(fields):
+            action = structs.replace(action, charges=None, limited_by=frozenset())
+        if not (self.takes and parts and (wanted := fields.get(TAKES))):
+            return action
+        if wanted == ATTACK:
+            return structs.replace(action, repeats_as=f"actions.{ATTACK}")
+        named = tuple(part for part in str(wanted).split(", ") if part in parts)
+        if named and named != self.takes:
+            return structs.replace(action, takes=named, repeats_as=f"{self.counted_as}/{wanted}")
+        return action
 
     @property
     def actions_called(self) -> list[str]:

@@ -9,6 +9,8 @@ INITIATIVE = "initiative"
 # The list of what is carried and worn, and the field that makes an entry a pile.
 GEAR = "gear"
 QUANTITY = "quantity"
+# The field with which an entry names the parts of a turn that its moves take.
+TAKES = "takes"
 # The input that holds free text.
 NOTES = "notes"
 # In formulas: the one who acts, and the start of what is the other side's in a check.

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from statwright.language.scalar.compiler import Formula
+from statwright.language.scalar.compiler import Formula, Params
 from statwright.rules.load.spec import Role, TriggerSpec
 from statwright.rules.model.procedures import Action
 
@@ -58,6 +58,11 @@ class Trigger(Struct, kw_only=True):
     condition: str = ""
     # Whether all that it does is give back the uses that are counted under its key.
     recharges: bool = False
+
+    def for_entry(self, fields: Params) -> "Trigger":
+        """An entry decides whether its triggers have charges, but not what they take."""
+        action = self.action.for_entry(fields, ())
+        return self if action is self.action else structs.replace(self, action=action)
 
 
 class Held(NamedTuple):

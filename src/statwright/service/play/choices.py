@@ -27,7 +27,7 @@ def _entry_actions(character: Character) -> list[Item]:
     """The actions that their entries bring, such as spells, each under the name to type."""
     state, found = character.state, []
     for move in (*targeted_moves(state), *untargeted_entry_moves(state)):
-        if move.entry_used and move.action is not state.rules.actions.get(move.action.key):
+        if move.entry_used and move.action.is_of_an_item:
             [item] = procedure_items([move.action])
             entry = find_entry(state, move.entry_used.name)
             source = entry and state.rules.lists[entry.list].item_of(entry.source)

@@ -56,16 +56,15 @@ def cost_text(spec: MoveSpec, words: Words) -> str:
     counts = Counter(map(words.scope.part_of_turn, spec.takes or ()))
     parts = listed(f"{count} {label}{'s' * (count > 1)}" for label, count in counts.items())
     charges = spec.charges and words.knowing(param_terms(spec.params, words)).amount(spec.charges)
-    back = ""
-    if recharge := spec.recharge:
+    back = []
+    for recharge in spec.recharge:
         test = recharge.when and at_the_moment(recharge, words).statement(recharge.when)
-        back = f"they all come back {moment_text(recharge, words)}" + (
-            f", if {test}" if test else ""
-        )
+        moment = moment_text(recharge, words)
+        back.append(f"they all come back {moment}" + (f", if {test}" if test else ""))
     return sentences(
         spec.takes is not None and f"it takes {parts if counts else 'no part of your turn'}",
         charges and f"each time spends a charge, of which you have {charges}",
-        back,
+        *back,
     )
 
 

@@ -65,9 +65,8 @@ def make_triggers(
 
 def make_recharges(spec: MoveSpec, owner: Owner, context: CompileContext) -> list[Trigger]:
     """The triggers that give back the charges which are counted under the owner's key."""
-    if not spec.recharge:
-        return []
-    made = list(_for_each_moment(recast(spec.recharge, TriggerSpec), owner, context))
+    written = (recast(each, TriggerSpec) for each in spec.recharge)
+    made = [trigger for each in written for trigger in _for_each_moment(each, owner, context)]
     for each in made:
         each.recharges = True
     return made
