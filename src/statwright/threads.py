@@ -1,6 +1,8 @@
 """Every thread that the engine or the web app starts. A build without threads replaces this."""
 
-from collections.abc import Callable
+import os
+import sys
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -26,3 +28,15 @@ def on_new_stack(work: Callable[_P, _Result], /, *args: _P.args, **keywords: _P.
 
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(work, *args, **keywords).result()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def side_by_side(tasks: Sequence[Callable[[], _Result]]) -> list[_Result]:
+    """Their results, in order. It is faster only for work that lets go of Python's lock."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(len(tasks)) as pool:
+        return list(pool.map(lambda task: task(), tasks))

@@ -35,11 +35,11 @@ def new(game, name, values=None, **lists):
     return made
 
 
-def _armed(game, weapon, attacks=1):
+def _armed(game, weapon, attacks=1, **values):
     """Two against one, with whatever the game's defaults give."""
     game = ROOT / "examples/kinds" / f"{game}.toml"
     gear, turn = {"gear": {weapon: {}}} if weapon else {}, ((weapon,),) * attacks
-    a, b, c = (Fighter(new(game, name, **gear), turn) for name in "ABC")
+    a, b, c = (Fighter(new(game, name, values, **gear), turn) for name in "ABC")
     return [a], [b, c]
 
 
@@ -112,7 +112,7 @@ FIGHTS = {
     "class-and-level": lambda: _armed("class-and-level", "Longsword"),
     "colored-pools": lambda: _armed("colored-pools", None),
     "degrees-of-success": lambda: _armed("degrees-of-success", "Sword", attacks=3),
-    "die-steps": lambda: _armed("die-steps", None),
+    "die-steps": lambda: _armed("die-steps", None, chips=0),
     "fudge-dice": lambda: _armed("fudge-dice", None),
     "roll-under": lambda: _armed("roll-under", "Broadsword"),
     "symbol-dice": lambda: _armed("symbol-dice", "Pistol"),

@@ -4,8 +4,7 @@ import pytest
 
 import statwright as sw
 from statwright.cli.main import main
-from tests.analysis.fights import FIGHTS, SKIRMISH, characters, new
-from tests.analysis.test_forecast import COINS, assert_alike
+from tests.analysis.test_forecast import COINS
 
 
 @pytest.fixture
@@ -76,19 +75,6 @@ def test_an_attack_that_has_been_made_is_not_made_again(table):
     assert table.forecast().wins == (0, 1)
     table.undo()
     assert table.forecast().wins[0] == pytest.approx(0.25)
-
-
-def test_a_fight_under_way_counts_effects_down_where_they_began(tmp_path, monkeypatch):
-    first, second = characters(FIGHTS["skirmish"]())
-    with sw.Campaign(tmp_path / "table.campaign") as table:
-        table.keep(*first, *second, new(SKIRMISH, "Passerby"))
-        table.start_fight([("A", 9), ("Passerby", 8), ("B", 2)], 1, [("C", 5)])
-        table.next_turn(seed=1)
-        table.effect("C", "Shell", {"armor": 30}, rounds=1)
-        table.leave_fight("Passerby")
-        tabled = table.forecast(fights=20_000, seed=1)
-        monkeypatch.setattr("statwright.analysis.limits.FORECAST_STATES", 1)
-        assert_alike(tabled, table.forecast(fights=400, seed=1))
 
 
 @pytest.mark.parametrize("spare", [0, 1])

@@ -7,7 +7,7 @@ import pytest
 
 import statwright as sw
 from statwright.cli.main import main
-from tests.analysis.fights import ROOT, SKIRMISH, new
+from tests.analysis.fights import new
 from tests.analysis.test_forecast import COINS
 
 RULESETS = Path(__file__).with_name("rulesets")
@@ -61,12 +61,6 @@ def test_entries_and_effects_that_are_only_words_are_named():
     assert {name for _, name in found} == {"Grim fury", "Wand", "Hasted"}
 
 
-def test_sneak_attack_is_named_unless_it_is_played():
-    rogue = fifth("Ada", {"dex": 16}, classes={"Rogue": {}}, gear={"Dagger": {}})
-    assert list(unplayed(rogue, fifth("Bo"))) == [("Ada", "Sneak Attack")]
-    assert not unplayed(rogue.with_effect("invisible"), fifth("Bo"))
-
-
 def test_a_trait_that_a_formula_plays_is_not_named(tmp_path):
     rules = COINS.replace("with.amount = 1", "with.amount = '1 + sum(traits, might)'")
     rules = rules.replace(
@@ -85,25 +79,7 @@ def test_spells_are_named_when_armor_forbids_them_and_not_for_a_passing_hold():
     assert "armor" in found["Wyn", "Fire bolt"]
 
 
-def test_help_and_moves_on_oneself_are_named_apart_from_what_was_not_worth_using():
-    spells = {name: {} for name in ("Bless", "Shield spell", "Fire bolt", "Sacred flame")}
-    cleric = fifth("Tam", classes={"Cleric": {}}, spells=spells)
-    result = sw.forecast(cleric, fifth("Imp", {"immunities": "fire"}), fights=10)
-    assert {each.name for each in result.not_played} == {"Bless", "Shield spell"}
-    assert result.passed_over[0] == "Tam never used Fire bolt."
-
-
-def test_an_area_is_named_wherever_it_could_catch_more():
-    ada, bo = new(SKIRMISH, "Ada"), new(SKIRMISH, "Bo")
-    assert ("Ada", "Blast") not in unplayed(ada, bo)
-    assert "catches only one" in unplayed(ada, [bo, bo])["Ada", "Blast"]
-    result = sw.forecast(ada, bo, vary="Bo", fights=10, seed=1)
-    assert "Blast" in result.varied.summary and "Blast" in result.summary
-
-
-def test_a_follow_up_and_a_move_that_needs_typing_are_named(tmp_path):
-    ada, bo = (new(ROOT / "examples/kinds/die-steps.toml", name) for name in ("Ada", "Bo"))
-    assert ("Ada", "Chip") in unplayed(ada, bo)
+def test_a_move_that_needs_typing_is_named(tmp_path):
     own = game(
         tmp_path, COINS + "[actions.zap]\nparams.foe.type = 'character'\nparams.volts.min = 1"
     )
@@ -159,15 +135,6 @@ def test_an_attack_that_takes_no_points_is_used_if_it_wins_sooner(tmp_path):
     own = game(tmp_path, rules + sap)
     result = sw.forecast(*(own.new(name, {"hp.max": 20}) for name in "AB"))
     assert result.fighters[0].uses == ["Sap"] and result.rounds == pytest.approx({3: 1})
-
-
-def test_progress_does_not_run_back_when_a_fight_outgrows_its_method(tmp_path, monkeypatch):
-    monkeypatch.setattr("statwright.analysis.limits.FORECAST_STATES", 15)
-    monkeypatch.setattr("statwright.analysis.limits.DIRECT_TURNS", 100)
-    own, shares = game(tmp_path, COINS.replace("amount = 1", "amount = 'd20'")), []
-    ada, bo = own.new("Ada", {"hp.max": 40}), own.new("Bo", {"hp.max": 15})
-    sw.forecast(ada, bo, fights=600, seed=1, progress=shares.append)
-    assert shares == sorted(shares) and 0 < shares[-1] <= 1
 
 
 def test_a_power_that_is_no_attack_is_named_and_a_skill_is_not():

@@ -16,7 +16,16 @@ from statwright.publishing import downloads
 pytestmark = pytest.mark.npm
 
 # The command line, the server and the pictures that a browser does without.
-NOT_IN_A_BROWSER = {"click", "ifaddr", "matplotlib", "platformdirs", "rich", "segno", "uvicorn"}
+NOT_IN_A_BROWSER = {
+    "click",
+    "ifaddr",
+    "matplotlib",
+    "platformdirs",
+    "rich",
+    "segno",
+    "uvicorn",
+    "wasmtime",
+}
 
 
 def unpacked(path):

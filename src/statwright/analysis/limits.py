@@ -47,20 +47,18 @@ FIGHTS = 100_000_000
 FIGHTERS = 500
 VARIED = 100
 ATTACKS_A_TURN = 100
-# Different states of fighters, and runs of the engine to learn the ways between them. Past either,
-# no more fights are begun. At twice either, the tables are given up and fights are played directly.
-FORECAST_STATES = 12_000
-FORECAST_RUNS = 200_000
-# States times the fighters who are met in them, and the cells of any one table.
-FORECAST_NUMBERS = 400_000
-FORECAST_CELLS = 30_000_000
-# Turns that are played directly, after which no more fights are begun.
-DIRECT_TURNS = 30_000
-# A solution's fighters, the ways that the fight may stand at one moment, and those in all.
+MOVES_A_TURN = 200
+# A step is one move. Fewer than the usual fights are played if they would take more than the first.
+# The second is all that the engine plays, for rules that cannot be compiled.
+USUAL_STEPS = 50_000_000
+ENGINE_STEPS = 15_000
+# A solution's fighters, and their points multiplied together and by the orders that they can go in.
 SOLVED_FIGHTERS = 5
-SOLVED_ROWS = 1_500_000
-SOLVED_WORK = 10_000_000
-SOLVED_DUEL_WORK = 60_000_000
+SOLVED_WAYS = 50_000_000
+# The words in all of its states, the links between those, and the steps run to find them.
+SOLVED_WORDS = 24_000_000
+SOLVED_LINKS = 8_000_000
+SOLVED_RUNS = 30_000_000
 
 
 def read_count(

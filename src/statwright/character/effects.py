@@ -53,7 +53,7 @@ def apply_effect(
 
     With no changes given, the name may be a ready-made effect's, or a condition's.
     """
-    effect = _new_effect(state, name, typed, settings)
+    effect = new_effect(state, name, typed, settings)
     others = [each for each in state.record.effects if fold(each.name) != fold(effect.name)]
     ready, known = state.rules.effects.get(effect.source), state.rules.definitions
     whole = structs.replace(effect, changes=ready.changes) if ready else effect
@@ -67,7 +67,7 @@ def apply_effect(
     ]
 
 
-def _new_effect(
+def new_effect(
     state: State, name: str, typed: Mapping[str, Any], settings: EffectSettings
 ) -> Effect:
     name = read_name(name, "An effect's name")

@@ -24,26 +24,13 @@ from statwright.rules.model.triggers import Edge
 
 def begin(scene: Scene, entrants: Iterable[Member], dice_source: DiceSource) -> PlayResult:
     """The first turn. Effects from before the fight count from it."""
-    order = initial_order(entrants)
-    states = {
-        each.id: durations.count_from_place(scene.states[each.id], 0) for each in order.members
-    }
-    # The first fighter's start-of-turn effects would act once too often if they counted down at
-    # that fighter's own place.
-    first = states[order.acting.id]
-    states[order.acting.id] = durations.count_from_place(
-        first, 0, but=durations.start_of_turn_effects(first)
-    )
-    fight = _TurnRunner(scene.with_states(states), order, dice_source)
-    fight.pass_time_for_all("fight", "before")
-    fight.pass_time_for_all("round", "before")
-    return fight.advance(counting=False)
+    return TurnRunner(scene, initial_order(entrants), dice_source).begin()
 
 
 def next_turn(scene: Scene, dice_source: DiceSource) -> PlayResult:
     """The next turn of someone who can act, or who has something to roll."""
     assert scene.order
-    fight = _TurnRunner(scene, scene.order, dice_source)
+    fight = TurnRunner(scene, scene.order, dice_source)
     fight.end_turn()
     return fight.advance()
 
@@ -66,7 +53,7 @@ def delay(scene: Scene, dice_source: DiceSource) -> PlayResult:
     """One who is acting, and has moved down the order, lets those now ahead go first."""
     assert scene.order
     order = scene.order.delayed()
-    return _TurnRunner(scene, order, dice_source).advance() if order else PlayResult(scene, [])
+    return TurnRunner(scene, order, dice_source).advance() if order else PlayResult(scene, [])
 
 
 def leave(scene: Scene, leaving: Collection[int], dice_source: DiceSource) -> PlayResult:
@@ -118,7 +105,7 @@ def end_round(context: PlayContext, who: int) -> None:
             ActionRun(context, who, action, by=who).run_steps(given)
 
 
-class _TurnRunner(Engine):
+class TurnRunner(Engine):
     order: Order
 
     def __init__(self, scene: Scene, order: Order, dice_source: DiceSource) -> None:
@@ -132,6 +119,18 @@ class _TurnRunner(Engine):
             self._index_effects(who)
         # The last fighter found able to act, who is checked first next time.
         self._able = next(iter(self._present))
+
+    def begin(self) -> PlayResult:
+        for who in self._present:
+            # The first fighter's start-of-turn effects would act once too often if they counted
+            # down at that fighter's own place.
+            state = durations.count_from_place(self.states[who], 0)
+            late = durations.start_of_turn_effects(state) if who == self.order.acting.id else ()
+            self.states[who] = durations.count_from_place(state, 0, but=late)
+            self._index_effects(who)
+        self.pass_time_for_all("fight", "before")
+        self.pass_time_for_all("round", "before")
+        return self.advance(counting=False)
 
     def advance(self, *, counting: bool = True) -> PlayResult:
         start = 0
@@ -204,11 +203,11 @@ class _TurnRunner(Engine):
 
     def _stops_at_recorded(self, at: Order) -> bool:
         """Whether the turn stops here. A replay gives the recorded answer."""
-        stops, tape = partial(self._stops_at, at.acting.id), self.dice_source.tape
+        stops, tape = partial(self.stops_at, at.acting.id), self.dice_source.tape
         name = f"turn {at.round} {at.acting.id}" + f" pass {at.passes}" * bool(at.passes)
         return tape.as_before(name, stops) if tape else stops()
 
-    def _stops_at(self, who: int) -> bool:
+    def stops_at(self, who: int) -> bool:
         """With nobody able to act, the turn still moves on by one, so that time can pass."""
 
         for each in chain([who, self._able], self._present):

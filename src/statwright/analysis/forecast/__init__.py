@@ -1,6 +1,5 @@
 """Forecast a fight.
 
-No game's rule is written here. A fighter passes through few states, so each transition is got once
-from the real engine, keyed by what the procedure read (`rehearsal`). A fight is then look-ups over
-rows that are either a sample or every way that it can go (`tables`).
+No game's rule is written here. `play/compiled` compiles the rules for the fighters, `fights` plays
+them, and `search` finds each side's tactics by playing. `simulator` puts those together.
 """

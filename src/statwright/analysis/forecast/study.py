@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 
 from statwright.analysis import limits
 from statwright.analysis.forecast import charts, words
-from statwright.analysis.forecast.fighter import Fighter, Lineup, Present
 from statwright.analysis.forecast.forecaster import Forecaster, Progress
+from statwright.analysis.forecast.lineup import Fighter, Lineup, Present
 from statwright.analysis.forecast.model import Comparison, Count, Forecast, NotPlayed, Varied
-from statwright.analysis.forecast.tables.schedule import FIRST
 from statwright.errors import InputError, LimitError, RefusedError, UnknownNameError
 from statwright.facade.character import Character, Game
 from statwright.language.values import fold
-from statwright.play import durations
 from statwright.play.moves import targeted_moves
 from statwright.rules.model.reserved import ATTACK
 
@@ -56,10 +54,10 @@ class _Study:
         if self._fights is not None:
             self._fights = limits.read_count(self._fights, limits.FIGHTS, "The number of fights")
         seed = random.SystemRandom().randrange(10**9) if question.seed is None else question.seed
-        self._forecaster = Forecaster(seed)
+        self._forecaster = Forecaster(seed, focus=question.focus)
         # Builds are compared in fights of their own, since only one of them is in this one.
         present = present if question.compare is None else None
-        self._lineup = _lineup(sides, question.focus, present)
+        self._lineup = _lineup(sides, present)
         self._others = list(self._comparisons(present))
         self._varied = _find_varied(sides, question.vary) if question.vary is not None else None
         self._parts = 1 + len(self._others) + 2 * bool(self._varied)
@@ -95,12 +93,12 @@ class _Study:
     def _comparisons(self, present: Present | None) -> Iterator[tuple[str, str, Lineup]]:
         question = self._question
         if question.compare is not None:
-            lineup = _lineup((question.compare, self._sides[1]), question.focus)
+            lineup = _lineup((question.compare, self._sides[1]))
             label = words.names_of(lineup.side(0))
             yield label, f"For {label}, the chance is", lineup
         if game := question.variant:
             first, second = ([each.moved_to(game) for each in side] for side in self._sides)
-            lineup = _lineup((first, second), question.focus, present)
+            lineup = _lineup((first, second), present)
             yield f"Under {game.name}", f"Under {game.name}, the chance is", lineup
 
     def _vary(self, side: int, varied: list[Character]) -> Varied:
@@ -114,7 +112,7 @@ class _Study:
             """That of the side which is not varied."""
             if count not in found:
                 own = [*kept, *[model] * count]
-                lineup = _lineup((others, own) if side else (own, others), self._question.focus)
+                lineup = _lineup((others, own) if side else (own, others))
                 # How many counts there will be is not known, so each has a share of what is left.
                 size = (self._parts - self._done) / 8
                 result = self._forecast(lineup, size, limits.USUAL_VARIED_FIGHTS)
@@ -152,19 +150,18 @@ def _fair_count(chance: Callable[[int], float], most: int) -> int | None:
     return closest if is_crossed or abs(chance(closest) - 0.5) <= _NEARLY_EVEN else None
 
 
-def _lineup(sides: Sides, focus: bool, present: Present | None = None) -> Lineup:
+def _lineup(sides: Sides, present: Present | None = None) -> Lineup:
     everyone = [(side, each) for side in (0, 1) for each in sides[side]]
     _require_a_fight(sides)
     fighters, names = [], _distinct([each.name for _, each in everyone])
-    if present:
-        places = {each.id: each.place for each in present.order.fighters}
-        for (side, each), name, who in zip(everyone, names, present.ids, strict=True):
-            fighters.append(Fighter(name, side, each.state, who, places[who]))
-        return Lineup(fighters, present.order, present.spent, focus)
-    states = {each.state: durations.count_from_place(each.state, FIRST) for _, each in everyone}
-    for number, ((side, each), name) in enumerate(zip(everyone, names, strict=True), start=1):
-        fighters.append(Fighter(name, side, states[each.state], number, number))
-    return Lineup(fighters, focus=focus)
+    ids = present.ids if present else range(1, len(everyone) + 1)
+    for (side, each), name, who in zip(everyone, names, ids, strict=True):
+        fighters.append(Fighter(name, side, each.state, who))
+    return (
+        Lineup(fighters, present.order, present.spent, (), present.tallies)
+        if present
+        else Lineup(fighters)
+    )
 
 
 def _require_a_fight(sides: Sides) -> None:

@@ -1,23 +1,17 @@
 """A forecast in sentences."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
-from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
+from statwright.analysis.forecast.lineup import MOST_ROUNDS, Fighter, Lineup
+from statwright.analysis.forecast.lineup import stem as stem
 from statwright.analysis.forecast.model import Count, NotPlayed
 from statwright.analysis.forecast.tally import DRAW, Tally
-from statwright.play.moves import targeted_moves
 from statwright.play.scene import is_out
-from statwright.rules.model.reserved import ATTACK, INITIATIVE
+from statwright.rules.model.reserved import INITIATIVE
 
 _MOST_NAMED, _MOST_MOVES = 3, 12
-
-
-def stem(name: str) -> str:
-    """`Mook` for `Mook 3`."""
-    return re.sub(r"(?<=\S) \d+$", "", name)
 
 
 def listing(items: Iterable[str], joint: str = "and") -> str:
@@ -88,7 +82,7 @@ def _verb(fighters: Sequence[Fighter], one: str, several: str) -> str:
 
 
 def warnings(
-    lineup: Lineup, tally: Tally, harmless: Sequence[Fighter], asked: int | None
+    lineup: Lineup, tally: Tally, harmless: Sequence[Fighter], slow_because: str
 ) -> list[str]:
     found = []
     for side in (0, 1):
@@ -101,16 +95,12 @@ def warnings(
         found.append(f"{share} of fights are still undecided after {MOST_ROUNDS} rounds.")
     if (both := (tally.results[DRAW] - tally.undecided) / tally.fights) >= 0.005:
         found.append(f"In {percent(both)} of fights, both sides fall together.")
-    if asked and tally.fights < asked:
-        how = "played one at a time" if tally.direct else "played"
-        found.append(
-            f"These fighters can be in too many different states for {asked:,} fights. "
-            f"{tally.fights:,.0f} were {how}, so the margin is wider."
-        )
+    if slow_because:
+        found.append(f"The engine itself had to play, so there were fewer fights. {slow_because}")
     return found
 
 
-def assumed(lineup: Lineup) -> list[str]:
+def assumed(lineup: Lineup, *, focus: bool) -> list[str]:
     rules = lineup.fighters[0].state.rules
     if order := lineup.order:
         turn = "the end of the present turn" if lineup.spent else "the present turn"
@@ -119,14 +109,12 @@ def assumed(lineup: Lineup) -> list[str]:
         start = "Everyone starts as they are now. Initiative is rolled, and ties go by chance."
     else:
         start = "Everyone starts as they are now. The game has no initiative, so order is random."
-    foe = "the foe with the fewest points left" if lineup.focus else "a standing foe at random"
+    foe = "the foe with the fewest points left" if focus else "a standing foe at random"
     return [
         start,
-        f"Each attack goes to {foe}, and is the one that takes most from them on average.",
-        "Parameters keep their defaults, so nothing is used at more than its usual cost.",
-        "One who has a cure with limited uses spends the turn on a fallen ally instead.",
+        f"Each attack goes to {foe}. Each side's tactics are found by playing.",
         f"It ends when one side is all out. After {MOST_ROUNDS} rounds it is a draw.",
-        "Position and tactics are not modelled: everyone can reach everyone, and nobody flees.",
+        "Position is not modelled: everyone can reach everyone, and nobody flees.",
     ]
 
 
@@ -152,31 +140,13 @@ def reasons(missing: Iterable[NotPlayed]) -> list[str]:
     return [f"{', '.join(these)}: {reason}" for reason, these in names.items()]
 
 
-def passed_over(
-    lineup: Lineup, used: Mapping[int, Mapping[str, None]], missing: Sequence[NotPlayed]
-) -> list[str]:
+def passed_over(lineup: Lineup, unused: Mapping[int, Sequence[str]]) -> list[str]:
     """What each could have done and never did. Those of one name are taken together."""
     kinds: dict[str, list[Fighter]] = {}
     for each in lineup.fighters:
         kinds.setdefault(stem(each.name), []).append(each)
-    found, common = [], dict[str, None]()
-    made_by_any = {label for labels in used.values() for label in labels}
-    for kind, fighters in kinds.items():
-        made = {label for each in fighters for label in used.get(each.id, ())}
-        unplayed = {e.name for e in missing if stem(e.fighter) == kind and not e.in_part}
-        starts = {each.state: None for each in fighters}
-        moves = [m for state in starts for m in targeted_moves(state) if m.label not in unplayed]
-        unused = [m for m in moves if m.label not in made_by_any or m.entry_used]
-        # Nobody needs telling that a swordsman did not use his fists.
-        common |= {m.label: None for m in unused if not m.entry_used and m.action.key != ATTACK}
-        idle = [*{m.label: None for m in unused if m.entry_used and m.label not in made}]
-        if len(idle) > _MOST_MOVES:
-            idle[_MOST_MOVES - 1 :] = [f"{len(idle) - _MOST_MOVES + 1} more"]
-        if idle:
-            found.append(f"{names_of(fighters)} never used {listing(idle, 'or')}.")
-    if common:
-        found.append(f"Nobody used {listing(common, 'or')}.")
-    return found
+    idle = ((own, unused[own[0].id][:_MOST_MOVES]) for own in kinds.values())
+    return [f"{names_of(own)} never used {listing(moves, 'or')}." for own, moves in idle if moves]
 
 
 def varied(name: str, side: int, counts: Sequence[Count], fair: int | None, other: str) -> str:

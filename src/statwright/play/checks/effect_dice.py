@@ -39,32 +39,36 @@ def change_in_value(state: State, key: str, rolled: Node) -> Node:
     if not target or key not in state.values:
         return rolled
 
-    def is_total(node: Node) -> bool:
-        return type(node) is Adjustment and (node.key, node.source) == (key, "all")
-
-    def reaches_total(node: Node) -> int:
-        """How often, through arithmetic and calls alone."""
-        if type(node) is Chain:
-            return sum(map(reaches_total, (node.first, *(term for _, term in node.rest))))
-        return sum(map(reaches_total, node.arguments)) if type(node) is Call else is_total(node)
-
     def adds_total(node: Node) -> bool:
         if type(node) is not Chain or any(sign not in "+-" for sign, _ in node.rest):
-            return is_total(node)
+            return _is_total(node, key)
         return any(
             adds_total(term) for sign, term in (("+", node.first), *node.rest) if sign == "+"
         )
 
     def substitute(node: Node) -> Node:
-        if not reaches_total(node):
+        if not times_added(node, key):
             return Constant(Formula(node)(state.frame))
         if adds_total(node):
             return Chain(Constant(Formula(node)(state.frame)), (("+", rolled),))
         return map_children(node, substitute)
 
-    if reaches_total(target.node) != 1:
+    if times_added(target.node, key) != 1:
         return rolled
     now = state.values[key]
     moved = Chain(substitute(target.node), (("-" if now >= 0 else "+", Constant(abs(now))),))
     # Where no fall of the dice meets the floor, the report shows the dice alone.
     return rolled if dice.bounds(moved) == dice.bounds(rolled) else moved
+
+
+def times_added(node: Node, key: str) -> int:
+    """How often it reaches the total of that value's effects, by arithmetic and calls alone."""
+    if type(node) is Chain:
+        return sum(times_added(each, key) for each in (node.first, *(t for _, t in node.rest)))
+    if type(node) is Call:
+        return sum(times_added(each, key) for each in node.arguments)
+    return _is_total(node, key)
+
+
+def _is_total(node: Node, key: str) -> bool:
+    return type(node) is Adjustment and (node.key, node.source) == (key, "all")

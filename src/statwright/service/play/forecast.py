@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from statwright.analysis.forecast import charts
-from statwright.analysis.forecast.fighter import Present
+from statwright.analysis.forecast.lineup import Present
 from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share, stem
 from statwright.errors import InputError, RefusedError

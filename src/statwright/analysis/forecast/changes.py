@@ -1,0 +1,152 @@
+"""The changes to a fighter's tactics that are worth trying."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from statwright.analysis.forecast.fights.moves import MOST_REPEATS
+from statwright.analysis.forecast.options import Option
+from statwright.analysis.forecast.probes import Harm, usual_aim
+from statwright.analysis.forecast.tactics import Aim, Rule, Tactics, When
+from statwright.play.compiled.kinds import Kind
+from statwright.play.compiled.program import ALWAYS
+
+Rules = tuple[Rule, ...]
+_HURT = (2, 4)
+
+
+class Change(NamedTuple):
+    """It is made to whatever the tactics are by then, so several can be kept one after another."""
+
+    apply: Callable[[Tactics], Tactics]
+    # The move or the reaction that it is about.
+    subject: Hashable
+    adds: tuple[Option, ...] = ()
+
+
+def changes_for(
+    kind: Kind, options: Sequence[Option], tactics: Tactics, uses: Sequence[float], harm: Harm
+) -> Iterator[Change]:
+    """`uses` has how often each option is taken at present, by its number."""
+    rules = tactics.rules[kind]
+    in_use = [rule for rule in rules if any(uses[each.number] for each in rule.options)]
+
+    def change(rule: Rule, edit: Callable[[Rules], Rules], adds: tuple[Option, ...] = ()) -> Change:
+        return Change(partial(_edited, kind, edit), rule.options[0].move.label, adds)
+
+    for rule in dict.fromkeys(_new_rules(kind, options, harm)):
+        if rules[:1] != (rule,):
+            yield change(rule, partial(_first, rule), rule.options)
+        if (
+            rule not in rules
+            and kind.rules.fight.parts
+            and rule.options[0].action.takes is not None
+        ):
+            yield change(rule, partial(_last, rule))
+    is_only_way = len(options) == 1 and not harm[options[0]].cost
+    for rule in () if is_only_way else in_use:
+        yield change(rule, partial(_replaced, rule, None))
+        if rule is not in_use[-1]:
+            yield change(rule, partial(_after, rule, in_use[in_use.index(rule) + 1]))
+        if rule is not in_use[-1] or rule.aim is not Aim.FOE or harm[rule.options[0]].cost:
+            for finer in _finer_rules(kind, rule):
+                yield change(rule, partial(_replaced, rule, finer))
+    for key, level in tactics.reactions.items():
+        for other in (0, *_HURT, ALWAYS) if key[0] is kind else ():
+            if other != level:
+                yield Change(partial(_reacting, key, other), key)
+
+
+def _new_rules(kind: Kind, options: Sequence[Option], harm: Harm) -> Iterator[Rule]:
+    """For each move, the likeliest ways to use it."""
+    ways: dict[tuple[int, str, bool], list[Option]] = {}
+    for each in options:
+        ways.setdefault((id(each.action), each.move.label, each.in_routine), []).append(each)
+    for every in ways.values():
+        own = tuple([each for each in every if harm[each].was_taken] or every)
+        first, aim = own[0], usual_aim(own[0])
+        once = When(fresh=True) if first.effects else When(first_round=True)
+        if any(points > 0 for each in own for points in harm[each].dealt.values()):
+            best = sorted(own, key=lambda each: -harm[each].worth)
+            yield from (Rule(ways, aim) for ways in (own, tuple(best)))
+            yield from [Rule(own, aim, once)] * bool(first.effects)
+            yield from [Rule(own, aim, When(target_at_most=2))] * (
+                aim is Aim.FOE and len(options) > 1
+            )
+            continue
+        yield from (
+            Rule(own, aim, when) for when in (When(), once, once._replace(first_round=True))
+        )
+        if aim is Aim.NOBODY:
+            yield from (Rule(own, aim, When(own_at_most=share)) for share in _HURT)
+        elif not first.is_for_foes:
+            yield Rule(own, Aim.FALLEN)
+            yield from (Rule(own, Aim.ALLY, When(target_at_most=share)) for share in _HURT)
+            yield from (
+                Rule(own, Aim.ALLY, when) for when in (once, once._replace(first_round=True))
+            )
+    foes = {foe: None for each in options for foe in harm[each].dealt}
+    for foe in foes if len(foes) > 1 and len(options) > 1 else ():
+        best_for_them = max(options, key=lambda each: harm[each].dealt[foe])
+        if best_for_them.action.target and best_for_them is not max(
+            options, key=lambda e: harm[e].worth
+        ):
+            yield Rule((best_for_them,), Aim.FOE, whom=foe)
+
+
+def _finer_rules(kind: Kind, rule: Rule) -> Iterator[Rule]:
+    """The rule, with one thing about it changed."""
+    others = [k for k in kind.program.kinds if (k.side != kind.side) == (rule.aim is Aim.FOE)]
+    values: dict[str, Sequence[int]] = {"first_round": (False, True), "own_above": (0, 2, 4)}
+    if rule.options[0].effects:
+        values["fresh"] = False, True
+    if rule.aim is Aim.FOE:
+        values |= {"least_foes": (0, 2, 3), "target_at_most": (0, 4), "target_above": (0, 2, 4)}
+        values["own_at_most"] = 0, 4
+    elif rule.aim is not Aim.FALLEN:
+        values["target_at_most" if rule.aim is Aim.ALLY else "own_at_most"] = 0, 1, 2, 3, 4, 6
+    for field, choices in values.items():
+        for each in choices:
+            if each != getattr(rule.when, field):
+                yield rule._replace(when=rule.when._replace(**{field: each}))  # type: ignore[arg-type]
+    if (
+        rule.aim is not Aim.NOBODY
+        and others[1:]
+        and (rule.aim is not Aim.FOE or rule.options[0].effects)
+    ):
+        yield from (rule._replace(whom=each) for each in (None, *others) if each is not rule.whom)
+    if rule.options[1:]:
+        yield rule._replace(options=rule.options[::-1])
+        yield rule._replace(options=rule.options[:1])
+
+
+def _edited(kind: Kind, edit: Callable[[Rules], Rules], tactics: Tactics) -> Tactics:
+    rules = edit(tactics.rules[kind])
+    taken = [option for rule in rules for option in rule.options]
+    if len(taken) > MOST_REPEATS * len(set(taken)):
+        return tactics
+    return tactics._replace(rules={**tactics.rules, kind: rules})
+
+
+def _first(rule: Rule, rules: Rules) -> Rules:
+    return rule, *_replaced(rule, None, rules)
+
+
+def _last(rule: Rule, rules: Rules) -> Rules:
+    return *_replaced(rule, None, rules), rule
+
+
+def _after(rule: Rule, other: Rule, rules: Rules) -> Rules:
+    if rule not in rules or other not in rules:
+        return rules
+    rest = _replaced(rule, None, rules)
+    place = rest.index(other) + 1
+    return *rest[:place], rule, *rest[place:]
+
+
+def _replaced(rule: Rule, by: Rule | None, rules: Rules) -> Rules:
+    return tuple(filter(None, (by if each == rule else each for each in rules)))
+
+
+def _reacting(key: tuple[Kind, str], level: int, tactics: Tactics) -> Tactics:
+    return tactics._replace(reactions={**tactics.reactions, key: level})

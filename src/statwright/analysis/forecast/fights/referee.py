@@ -1,0 +1,118 @@
+"""What the loop of a fight asks of the rules, and those same functions compiled."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from statwright.analysis import limits
+from statwright.analysis.forecast.options import Option
+from statwright.character.record import StoredAction
+from statwright.ir.expressions import Word, any_of, greater, lesser, not_
+from statwright.ir.statements import Function
+from statwright.language.scalar.compiler import Formula
+from statwright.play.compiled import turns, uses
+from statwright.play.compiled.actions import ActionCompiler, call_action
+from statwright.play.compiled.code import Code
+from statwright.play.compiled.effects import has_effect
+from statwright.play.compiled.fighters import Fighter, Group, HeldEntry
+from statwright.play.compiled.formulas import evaluate
+from statwright.play.compiled.kinds import Kind
+from statwright.play.compiled.parameters import read_params
+from statwright.play.compiled.program import Program
+
+
+class Referee(NamedTuple):
+    """A fighter is given as the address of their record, and an option by its number."""
+
+    # These take nothing.
+    roll_order: Function
+    begin: Function
+    take_prompts: Function
+    end_turn: Function
+    next_turn: Function
+    leave: Function
+    # These take an option, its taker and its target. `take` gives how often a turn allows the
+    # move, or 0 if it is refused. `catches` and `most_targets` give 0 where the rules do not say.
+    take: Function
+    is_fresh: Function
+    catches: Function
+    most_targets: Function
+    # For each later fight, a function that has one fighter rest before it.
+    rests: Sequence[Function]
+
+
+def compiled_referee(
+    program: Program, options: Sequence[Option], rests: Sequence[Sequence[StoredAction]]
+) -> Referee:
+    def by_option(write: Callable[..., Any], among: Sequence[Option]) -> Function:
+        def dispatch(code: Code, number: Word, taker: Word, target: Word) -> None:
+            def call(option: Option) -> None:
+                who, kinds = Fighter(taker, (option.kind,)), _possible_targets(program, option)
+                code.give(code.run(write, _giving(write), option, who, Fighter(target, kinds)))
+
+            if among:
+                code.switch(number, {each.number: partial(call, each) for each in among})
+
+        return program.entry(dispatch, 3)
+
+    areas = [each for each in options if each.is_area]
+    return Referee(
+        take=by_option(_take, options),
+        roll_order=program.entry(turns.roll_order),
+        begin=program.entry(turns.begin),
+        take_prompts=program.entry(turns.take_prompts),
+        end_turn=program.entry(turns.end_turn),
+        next_turn=program.entry(turns.next_turn),
+        leave=program.entry(turns.leave) if rests else Function(),
+        is_fresh=by_option(_is_fresh, [each for each in options if each.effects]),
+        catches=by_option(lambda code, o, who, _: _count(code, o, who, o.action.catches), areas),
+        most_targets=by_option(
+            lambda code, o, who, _: _count(code, o, who, o.action.most_targets), areas
+        ),
+        rests=[program.entry(partial(_rest, each), 1) for each in rests],
+    )
+
+
+def _giving(write: Callable[..., Word]) -> Callable[..., None]:
+    return lambda code, *arguments: code.give(code.attempt(partial(write, code, *arguments), 0))
+
+
+def _possible_targets(program: Program, option: Option) -> tuple[Kind, ...]:
+    return tuple(k for k in program.kinds if k.side != option.kind.side or not option.is_for_foes)
+
+
+def _given(option: Option, target: Fighter) -> dict[str, Any]:
+    given = option.move.typed | option.chosen
+    if wanted := option.action.target:
+        given[wanted.key] = Group(target.kinds) if wanted.several else target
+    return given
+
+
+def _take(code: Code, option: Option, who: Fighter, target: Fighter) -> Word:
+    action = option.action
+    held = {key: HeldEntry(who, *each[:2]) for key, each in option.move.params.items()}
+    times = code.keep(evaluate(code, who, option.times, held)) if option.times else 1
+    code.refuse_if(any_of(times < 1, not_(uses.has_parts_for(code, who, action))))
+    ActionCompiler(code, who, action).run(_given(option, target), takes_parts=action.is_move)
+    return lesser(times, limits.ATTACKS_A_TURN)
+
+
+def _is_fresh(code: Code, option: Option, who: Fighter, target: Fighter) -> Word:
+    is_aimed = bool(option.action.target)
+    holders = ((who if is_own or not is_aimed else target, name) for name, is_own in option.effects)
+    return not_(any_of(*(has_effect(code, holder, name) for holder, name in holders)))
+
+
+def _count(code: Code, option: Option, who: Fighter, formula: Formula | None) -> Word:
+    if not formula:
+        return 0
+    params = read_params(code, who, option.action, _given(option, who))
+    for name, let in option.lets_for(formula):
+        params[name] = code.keep(evaluate(code, who, let, params))
+    return greater(1, evaluate(code, who, formula, params))
+
+
+def _rest(rests: Sequence[StoredAction], code: Code, record: Word) -> None:
+    who = Fighter(record, tuple(each for each in code.program.kinds if each.side == 0))
+    for each in rests:
+        code.attempt(partial(call_action, code, who, each.action, each.params))

@@ -1,0 +1,214 @@
+"""Everything that a kind of fighter could do with a turn, and what they use up."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from statwright.character.state import State
+from statwright.language.resolved import keys_read
+from statwright.language.scalar.compiler import NO_FRAME, Formula
+from statwright.language.values import show_value
+from statwright.play.compiled.facts import Fact
+from statwright.play.compiled.kinds import Kind
+from statwright.play.moves import Move, every_move
+from statwright.rules.compile.procedures.scope import first_own_check
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.procedures import (
+    Action,
+    Check,
+    FollowUp,
+    PutEffect,
+    dependent_lets,
+    forwarded_name,
+)
+from statwright.rules.model.reserved import ATTACK, THEN
+from statwright.rules.rules import Rules
+
+# The most ways to take one move that are tried.
+MOST_CHOICES = 24
+
+
+class Option(Struct, eq=False):
+    """A move, with a value for each parameter that is the fighter's choice."""
+
+    # From 1.
+    number: int
+    kind: Kind
+    move: Move
+    chosen: dict[str, Any]
+    label: str
+    # In a routine of several attacks, each leads to the next. Only the first is chosen.
+    in_routine: bool = False
+    next: "Option | None" = None
+    is_offered: bool = True
+
+    @property
+    def action(self) -> Action:
+        return self.move.action
+
+    @property
+    def times(self) -> Formula | None:
+        return self.action.routine if self.in_routine else self.action.per_turn
+
+    @property
+    def is_for_foes(self) -> bool:
+        """Whether it hits or misses. Any other move is tried on both sides."""
+        return bool(self.action.hit or any(step.hit for step in self.action.steps))
+
+    @property
+    def is_attack(self) -> bool:
+        return self.action.key == ATTACK and bool(self.action.target)
+
+    @property
+    def is_area(self) -> bool:
+        return bool(self.action.target and self.action.target.several)
+
+    @property
+    def chain(self) -> list["Option"]:
+        return [self, *(self.next.chain if self.next else ())]
+
+    @property
+    def is_off_turn(self) -> bool:
+        parts = self.kind.rules.fight.parts
+        return any(parts[key].off_turn for key in self.action.takes or ())
+
+    @property
+    def effects(self) -> list[tuple[str, bool]]:
+        """The name of each effect that it may put on, and whether that goes on its taker."""
+        steps = ((step, step.instruction) for step in self.action.steps)
+        return [
+            (put.name(NO_FRAME), not (step.on or step.each))
+            for step, put in steps
+            if type(put) is PutEffect and not (put.name.locals_read or put.name.reads_sheet)
+        ]
+
+    def lets_for(self, formula: Formula) -> list[tuple[str, Formula]]:
+        """Those of its action's lets that this formula depends on."""
+        lets = self.action.lets
+        return [each for each in lets if formula.locals_read & dependent_lets(each[0], lets)]
+
+
+def options_of(kinds: Sequence[Kind]) -> list[Option]:
+    options: list[Option] = []
+
+    def add(kind: Kind, move: Move, chosen: dict[str, Any], label: str) -> Option:
+        options.append(Option(len(options) + 1, kind, move, chosen, label))
+        return options[-1]
+
+    for kind in kinds:
+        moves = [each for each in fight_moves(kind.state) if not unfilled(each.action)]
+        if (routine := [each for each in moves if each.in_routine(kind.state)])[1:]:
+            *firsts, last = (each.label for each in routine)
+            label, before = f"{', '.join(firsts)} and {last}", None
+            for move in routine:
+                option = add(kind, move, {}, move.label if before else label)
+                option.in_routine, option.is_offered = True, before is None
+                if before:
+                    before.next = option
+                before = option
+        for move in moves:
+            for chosen in islice(_choices(move, kind.rules), MOST_CHOICES):
+                add(kind, move, chosen, _label(move, chosen))
+    return options
+
+
+def fight_moves(state: State) -> Iterator[Move]:
+    for move in every_move(state):
+        action = move.action
+        is_called_for = action.key in state.rules.fight.prompts and not move.entry_used
+        if action.is_move and not is_called_for if action.in_fight is None else action.in_fight:
+            yield move
+
+
+def unfilled(action: Action) -> list[str]:
+    """The parameters that someone would have to type."""
+    given = (action.target, action.tool)
+    return [
+        k
+        for k, p in action.params.items()
+        if p.required and p not in given and k not in action.chosen
+    ]
+
+
+def _choices(move: Move, rules: Rules) -> Iterator[dict[str, Any]]:
+    action = move.action
+    chosen = {
+        key: values for key, param in action.params.items() if (values := _values(action, param))
+    }
+    if THEN in action.params and (let := first_own_check(action.lets)):
+        check = rules.checks[dict(action.lets)[let].asks[0].check]
+        chosen[THEN] = [
+            None,
+            *(k for k, f in check.follow_ups.items() if _can_pay(move, check, f, rules)),
+        ]
+    for picks in product(*chosen.values()):
+        yield {key: value for key, value in zip(chosen, picks, strict=True) if value is not None}
+
+
+def _can_pay(move: Move, check: Check, follow_up: FollowUp, rules: Rules) -> bool:
+    """Not if its cost needs something, such as an entry, that this way of taking the move lacks."""
+    wanted = rules.actions[follow_up.action].params if follow_up.action else {}
+    needed = (
+        forwarded_name(each) for key, each in follow_up.arguments.items() if wanted[key].required
+    )
+    lacking = (key for key in needed if key in check.params and check.params[key].optional)
+    return all(key in move.params for key in lacking)
+
+
+def _values(action: Action, param: Input) -> list[Any]:
+    """What a fighter may choose for it, where None leaves it out."""
+    if param.key not in action.chosen:
+        return []
+    values: Any = param.choices or (False, True)
+    if param.type.numeric:
+        values = range(param.min or 0, (param.max or 0) + 1)[:MOST_CHOICES]
+    return [None] * (not param.required) + [each for each in values if each != param.default]
+
+
+def _label(move: Move, chosen: dict[str, Any]) -> str:
+    params = move.action.params
+
+    def shown(key: str, value: Any) -> str:
+        name = params[key].label.lower()
+        return (
+            name if value is True else f"{name} {params[key].choices.get(value, show_value(value))}"
+        )
+
+    return move.label + (f" ({', '.join(map(shown, chosen, chosen.values()))})" if chosen else "")
+
+
+class Supply(NamedTuple):
+    """A fact that tells how much of something is left, or with a `sign` of -1 how much is used."""
+
+    label: str
+    fact: Fact
+    sign: int
+
+
+def supplies_of(kind: Kind) -> list[Supply]:
+    """Of all that the fight can change, what counts as being used up."""
+    whole = (f for f, s in kind.slots.items() if not s.domain.options and s.domain.denominator == 1)
+    return [Supply(found[0], fact, found[1]) for fact in whole if (found := _supply(kind, fact))]
+
+
+def _supply(kind: Kind, fact: Fact) -> tuple[str, int] | None:
+    key, fight = str(fact.owner), kind.rules.fight
+    if fact.sort == "field":
+        return key, 1
+    if fact.sort == "spent":
+        return key.partition("/")[2] or title(key.rpartition(".")[2]), -1
+    if fact.sort != "input":
+        return None
+    if tracker := kind.state.trackers.get(key.removesuffix(".lost")):
+        return tracker.name, 1 if tracker.max is None else -1
+    pools = (each for each in kind.definitions.values() if each.adjusts and each.adjusts[0] == key)
+    value = next(pools, kind.definitions[key])
+    if value.key in (fight.pool, *(keys_read(fight.out.node) if fight.out else ())):
+        return None
+    if value.adjusts:
+        return value.label, value.adjusts[1]
+    # A plain number counts if they start with some, as of chips and unlike wounds.
+    is_plain = value.listed and value.type.numeric and not value.stat
+    return (value.label, 1) if is_plain and kind.state.values[key] > 0 else None

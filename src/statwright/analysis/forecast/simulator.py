@@ -1,0 +1,292 @@
+"""Compile the fights of some lineups once, to find their tactics and solve or sample them."""
+
+import random
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial, reduce
+from math import factorial, prod
+from typing import TypeVar
+
+from statwright import threads
+from statwright.analysis import limits
+from statwright.analysis.forecast import probes, search
+from statwright.analysis.forecast.fights.arena import Arena, Played
+from statwright.analysis.forecast.fights.engine_referee import Blow, EngineReferee
+from statwright.analysis.forecast.fights.loop import MOST_AT_ONCE, Loop
+from statwright.analysis.forecast.fights.referee import compiled_referee
+from statwright.analysis.forecast.fights.roster import Roster, entrant, record_count
+from statwright.analysis.forecast.fights.solver import Solver
+from statwright.analysis.forecast.lineup import Assumptions, Fighter, Later, Lineup
+from statwright.analysis.forecast.options import Option, options_of
+from statwright.analysis.forecast.plans import plan_of
+from statwright.analysis.forecast.tactics import Plan, Tactics
+from statwright.analysis.forecast.tally import Tally
+from statwright.character.unhurt import fully_recovered
+from statwright.ir.expressions import UnsupportedError
+from statwright.ir.memory import Layout
+from statwright.ir.python import PythonMachine
+from statwright.ir.wasm import Module
+from statwright.play.compiled.facts import likeness
+from statwright.play.compiled.kinds import Kind
+from statwright.play.compiled.program import Program
+from statwright.play.scene import points
+from statwright.rules.model.reserved import INITIATIVE
+
+_T = TypeVar("_T")
+# Each core plays about so many steps between reports. The engine plays far fewer.
+_STEPS_TO_A_REPORT, _ENGINE_STEPS_TO_A_REPORT = 3_000_000, 200
+_FIRST_FIGHTS, _FEWEST_FIGHTS, _FIGHTS_FOR_USES = 500, 10, 2_000
+
+
+class Simulator:
+    def __init__(self, lineups: Sequence[Lineup], pulse: Callable[[], None] = lambda: None) -> None:
+        """They must all have the same rests. `pulse` is called often, and may raise to stop."""
+        self._pulse, self._rests = pulse, [each.rests for each in lineups[0].later]
+        self._rested = {id(each): _rested(each) for each in lineups}
+        self._lineups = [*lineups, *self._rested.values()]
+        self._fighters = {id(each): each.renumbered() for each in self._lineups}
+        self.records = max(map(record_count, lineups))
+        entrants = [entrant(each) for fighters in self._fighters.values() for each in fighters]
+        self.program = program = Program(entrants, self.records)
+        self.options = options_of(program.kinds)
+        self.referee = compiled_referee(program, self.options, self._rests)
+        # Why the engine has to play, if it does.
+        self.slow_because = ""
+        self._or_by_the_engine(partial(program.finish, pulse), lambda: None)
+        self.loop = Loop(program, self.options, 1 + len(self._rests))
+        self._arenas: list[Arena] = []
+        self._uses: dict[int, dict[Kind, dict[str, float]]] = {}
+
+    def _or_by_the_engine(
+        self, work: Callable[[], _T], instead: Callable[[], _T] | None = None
+    ) -> _T:
+        try:
+            return work()
+        except UnsupportedError as error:
+            self.slow_because = str(error)
+        return (instead or work)()
+
+    # What is asked of it
+
+    def find_tactics(self, lineup: Lineup, assumptions: Assumptions) -> Tactics:
+        def find() -> Tactics:
+            rested = self.roster(self._rested[id(lineup)])
+            kinds = dict.fromkeys(rested.kinds.values())
+            options = {k: [o for o in self.options if o.kind is k and o.is_offered] for k in kinds}
+            arena, turns = self._arena(rested, assumptions), 4 if self.slow_because else 200
+            harm: dict[Option, probes.Probe] = {}
+            for own in filter(None, options.values()):
+                harm |= probes.probe_options(arena, rested, own, turns, self._pulse)
+            arena = self._arena(self.roster(lineup), assumptions)
+            effort = search.BY_THE_ENGINE if self.slow_because else search.COMPILED
+            tactics = probes.first_tactics(options, harm)
+            return search.Search(arena, tactics, effort, self._pulse).improved(options, harm)
+
+        return self._or_by_the_engine(find)
+
+    def solve(
+        self, lineup: Lineup, tactics: Tactics, assumptions: Assumptions
+    ) -> list[Tally] | None:
+        """None if it is too large."""
+
+        def solve() -> list[Tally] | None:
+            if self.slow_because or not (most_runs := self._runs_allowed(lineup, tactics)):
+                return None
+            roster, (solver, module) = self.roster(lineup), self._solver
+            arena = Arena(self.loop, module.start())
+            arena.enter(roster, assumptions)
+            arena.follow(tactics)
+            if (sums := solver.solve(arena, roster, tactics, most_runs, self._pulse)) is None:
+                return None
+            # How often each move is taken is no part of a state, so that alone is sampled.
+            played = self._arena(roster, assumptions, tactics).play(0, _FIGHTS_FOR_USES, 0)
+            uses = self._note_uses(tactics, played, 1 / _FIGHTS_FOR_USES)
+            return self.loop.totals.read(roster, sums, uses, exact=True)
+
+        return self._or_by_the_engine(solve)
+
+    def sample(
+        self,
+        lineup: Lineup,
+        tactics: Tactics,
+        assumptions: Assumptions,
+        fights: int | None,
+        seed: int,
+        progress: Callable[[list[Tally]], None] = lambda _: None,
+    ) -> list[Tally]:
+        """Each fight has random numbers of its own, so it does not matter which core plays it."""
+        roster, (start, stream) = self.roster(lineup), _numbers(seed)
+
+        def play(arena: Arena, numbers: range) -> Played:
+            batches = (numbers[n : n + MOST_AT_ONCE] for n in range(0, len(numbers), MOST_AT_ONCE))
+            return reduce(Played.plus, (arena.play(start + b[0], len(b), stream) for b in batches))
+
+        def sample() -> list[Tally]:
+            is_slow, done = (
+                bool(self.slow_because),
+                _FEWEST_FIGHTS if self.slow_because else _FIRST_FIGHTS,
+            )
+            arenas = [self._arena(roster, assumptions, tactics)]
+            played = play(arenas[0], range(done := min(done, fights or done)))
+            length = played.steps / done + 1
+            wanted = fights or limits.USUAL_FIGHTS
+            if is_slow or not fights:
+                wanted = min(
+                    wanted, int((limits.ENGINE_STEPS if is_slow else limits.USUAL_STEPS) / length)
+                )
+            share = 1 + int((_ENGINE_STEPS_TO_A_REPORT if is_slow else _STEPS_TO_A_REPORT) / length)
+            cores = 1 if is_slow else min(threads.cores(), 1 + (wanted - done) // MOST_AT_ONCE)
+            arenas += [self._arena(roster, assumptions, tactics, core) for core in range(1, cores)]
+            while True:
+                uses = self._note_uses(tactics, played, 1)
+                progress(tallies := self.loop.totals.read(roster, played.sums, uses, exact=False))
+                if done >= wanted:
+                    return tallies
+                size = min(share, -((done - wanted) // len(arenas)))
+                shares = [
+                    range(n, min(wanted, n + size))
+                    for n in range(done, wanted, size)[: len(arenas)]
+                ]
+                tasks = [
+                    partial(play, arena, each) for arena, each in zip(arenas, shares, strict=False)
+                ]
+                played, done = (
+                    reduce(Played.plus, threads.side_by_side(tasks), played),
+                    shares[-1].stop,
+                )
+
+        return self._or_by_the_engine(sample)
+
+    def example(
+        self, lineup: Lineup, tactics: Tactics, assumptions: Assumptions, seed: int
+    ) -> list[Blow]:
+        """One day, played by the table's engine."""
+        engine, arena = self._engine
+        engine.roster, engine.blows = self.roster(lineup), []
+        arena.enter(engine.roster, assumptions)
+        arena.follow(tactics)
+        start, stream = _numbers(seed)
+        arena.play(start, 1, stream)
+        blows, engine.blows = engine.blows, None
+        return blows
+
+    def kind_of(self, lineup: Lineup, fighter: Fighter) -> Kind:
+        return self.program.kind_of[
+            entrant(next(f for f in self._fighters[id(lineup)] if f.id == fighter.id))
+        ]
+
+    def plan(self, tactics: Tactics, fighter: Fighter) -> Plan:
+        """What they did when these tactics were last solved or sampled."""
+        lineup = next(each for each in self._lineups if any(f is fighter for f in each.everyone))
+        kind = self.kind_of(lineup, fighter)
+        options = [each for each in self.options if each.kind is kind]
+        return plan_of(kind, options, tactics, self._uses.get(id(tactics), {}).get(kind, {}))
+
+    # Machines
+
+    @cached_property
+    def _layout(self) -> Layout:
+        layout = self.program.memory.layout(self.records)
+        self.loop.start.size = self.program.memory.size
+        return layout
+
+    @cached_property
+    def _module(self) -> Module:
+        return Module(self.loop.exports(self.referee), self._layout)
+
+    @cached_property
+    def _solver(self) -> tuple[Solver, Module]:
+        layout = self.program.memory.layout(self.records)
+        prepare, solver = (
+            self.loop.exports(self.referee)["prepare"],
+            Solver(self.loop, self.referee),
+        )
+        return solver, Module(solver.exports() | {"prepare": prepare}, layout, solver.dice)
+
+    @cached_property
+    def _engine(self) -> tuple[EngineReferee, Arena]:
+        engine = EngineReferee(self.program, self.options, self._rests, self._pulse)
+        engine.machine = PythonMachine(
+            self.loop.exports(engine.referee, engine.reset), self._layout
+        )
+        return engine, Arena(self.loop, engine.machine)
+
+    def roster(self, lineup: Lineup) -> Roster:
+        start = self._layout.address(self.program.memory.records)
+        return Roster(self.program, lineup, self._fighters[id(lineup)], start)
+
+    def _arena(
+        self,
+        roster: Roster,
+        assumptions: Assumptions,
+        tactics: Tactics | None = None,
+        core: int = 0,
+    ) -> Arena:
+        if self.slow_because:
+            engine, arena = self._engine
+            engine.roster = roster
+        else:
+            if core == len(self._arenas):
+                self._arenas.append(Arena(self.loop, self._module.start()))
+            arena = self._arenas[core]
+        arena.enter(roster, assumptions)
+        if tactics:
+            arena.follow(tactics)
+        return arena
+
+    def _runs_allowed(self, lineup: Lineup, tactics: Tactics) -> int:
+        """How hard to try to solve it, which is not at all where that is hopeless."""
+        fighters, program = lineup.fighters, self.program
+        rules = [each.state.rules.fight for each in fighters]
+        is_order_plain = not any(each.passes or each.side_initiative for each in rules) and not any(
+            moment[1:] == ("check", INITIATIVE) and moment.edge == "after"
+            for moment in program.awaited
+        )
+        if lineup.later or len(fighters) > limits.SOLVED_FIGHTERS or not is_order_plain:
+            return 0
+        # Roughly how many states it has, where every number of points can come about.
+        ways = prod(max(1, points(each.state)) for each in fighters)
+        ways *= 1 if lineup.order else factorial(len(fighters))
+        if len(fighters) == 2 or not tactics.has_conditions:
+            return limits.SOLVED_RUNS * (ways <= limits.SOLVED_WAYS)
+        return limits.SOLVED_RUNS // 20 * (ways <= limits.SOLVED_WAYS // 500)
+
+    def _note_uses(
+        self, tactics: Tactics, played: Played, scale: float
+    ) -> dict[Kind, dict[str, float]]:
+        counts = [
+            (each.kind, each.label, played.uses[each.number])
+            for each in self.options
+            if each.is_offered
+        ]
+        reactions = zip(self.program.reactions.items(), played.reactions, strict=True)
+        counts += [(kind, held.label, count) for ((kind, _), held), count in reactions]
+        uses = self._uses[id(tactics)] = {}
+        for kind, label, count in counts:
+            if count:
+                own = uses.setdefault(kind, {})
+                own[label] = own.get(label, 0) + count * scale
+        return uses
+
+
+def _numbers(seed: int) -> tuple[int, int]:
+    """The number of the first fight, and the stream that all of them draw on."""
+    source = random.Random(seed)
+    return source.getrandbits(30), source.getrandbits(31)
+
+
+def _rested(lineup: Lineup) -> Lineup:
+    """The same fighters with nothing wrong with them, for whom no move is held back."""
+    states = {
+        each.state: fully_recovered(each.state)
+        for each in dict.fromkeys(f._replace(name="", id=0) for f in lineup.everyone)
+    }
+    states = {old: new if likeness(new) == likeness(old) else old for old, new in states.items()}
+
+    def rested(fighters: Sequence[Fighter]) -> list[Fighter]:
+        return [each._replace(state=states[each.state]) for each in fighters]
+
+    return Lineup(
+        rested(lineup.fighters),
+        later=[Later(rested(f), rests) for f, rests in lineup.later],
+        tallies=lineup.tallies,
+    )

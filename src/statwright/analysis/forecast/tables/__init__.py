@@ -1,1 +1,0 @@
-"""Play many fights at once by looking up what has been rehearsed."""

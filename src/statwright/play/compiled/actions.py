@@ -1,0 +1,223 @@
+"""Compile an action: its requirements, then each step on what the last one left."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from statwright.character.parameters import evaluate_arguments
+from statwright.errors import RefusedError
+from statwright.ir.expressions import UnsupportedError, Word, all_of, any_of, load, not_
+from statwright.language.resolved import Ask
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.play.compiled import checks, formulas, scenes, steps, uses
+from statwright.play.compiled.code import Code
+from statwright.play.compiled.fighters import Fighter, Group
+from statwright.play.compiled.occasions import STOPPED, Occasion, Outer
+from statwright.play.compiled.parameters import check_requirements, read_params, shared
+from statwright.play.compiled.values import truth
+from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
+from statwright.rules.model.procedures import Action, ActionCall, ActionStep
+from statwright.rules.model.reserved import END_ROUND, SELF
+from statwright.rules.model.triggers import Edge
+
+# A case of a step, and whether it is taken.
+Case = tuple[Word, dict[str, Any]]
+
+
+def call_action(
+    code: Code, who: Fighter, key: str, given: Params, outer: Outer | None = None
+) -> None:
+    """Have them take one of their game's actions, as a step or a cost does."""
+    if action := who.kinds[0].rules.actions.get(key):
+        given = given if code.program.rolls_dice(action) else shared(given)
+        edges: list[Edge] = ["before", "after"]
+        moments = [Occasion(e, "action", dict.fromkeys(action.known_as, True), who) for e in edges]
+        outer = outer and code.program.outer_for(code, outer, moments)
+    code.require(who.run(code, "action", _called, key, tuple(given.items()), outer))
+
+
+def _called(code: Code, who: Fighter, key: str, given: Any, outer: Outer | None) -> None:
+    if (action := who.kind.rules.actions.get(key)) is None:
+        raise RefusedError(f"Their rules have no action '{key}'.")
+    if key == END_ROUND:
+        raise UnsupportedError("An action lets rounds pass.")
+    ActionCompiler(code, who, action, outer).run(dict(given))
+
+
+class ActionCompiler:
+    """Writes what `ActionRun` does."""
+
+    def __init__(
+        self, code: Code, who: Fighter, action: Action, outer: Outer | None = None
+    ) -> None:
+        self.code, self.who, self.action, self._outer = code, who, action, outer
+        self.params: dict[str, Any] = {}
+        self._given: Params = {}
+
+    def evaluate(self, formula: Formula, params: Params) -> Any:
+        return formulas.evaluate(self.code, self.who, formula, params, self._answer_check_call)
+
+    def role(self, name: str, params: Params) -> Fighter:
+        if name and name not in params:
+            raise RefusedError(f"{self.action.label} needs its '{name}' for that.")
+        return params[name] if name else self.who
+
+    @property
+    def as_outer(self) -> Outer:
+        return Outer(self.who, self.action.known_as, tuple(self.params.items()))
+
+    def run(self, given: Params, *, takes_parts: bool = False) -> None:
+        self.read_params(given, takes_parts=takes_parts)
+        self.run_steps()
+        self.finish()
+
+    def read_params(self, given: Params, *, takes_parts: bool) -> None:
+        code, who, action = self.code, self.who, self.action
+        self._given = read_params(code, who, action, given)
+        self.params = {SELF: who} | self._given if SELF in action.holders else dict(self._given)
+        if action.charges:
+            uses.spend_charge(code, who, action, self.params)
+        if takes_parts:
+            uses.spend_parts(code, who, action, self.params)
+
+    def run_steps(self) -> None:
+        changes = self._fire("before")
+        self.params |= {key: value for key, value in changes.items() if key in self.action.params}
+
+        def go_ahead() -> None:
+            self.start()
+            self.take_steps()
+            self._fire("after")
+
+        self.code.only_if(not_(changes[STOPPED]), go_ahead)
+
+    def start(self) -> None:
+        check_requirements(self.code, self.action, self.params, self.evaluate)
+
+    def finish(self) -> None:
+        if any(kind.state.trackers for kind in self.who.kinds):
+            self.who.by_kind(self.code, partial(steps.refill_trackers, self, self._given))
+
+    def _fire(self, edge: Edge) -> dict[str, Any]:
+        action, names = self.action, dict.fromkeys(self.action.known_as, True)
+        target = self.params.get(action.target.key) if action.target else self.who
+        occasion = Occasion(
+            edge, "action", names, self.who, target, self._outer, self.params, action.params
+        )
+        return self.code.program.fire(self.code, occasion)
+
+    def take_steps(self) -> None:
+        for step in self.action.steps:
+            if not (step.assignments or step.tallies or step.instruction or _makes_checks(step)):
+                continue
+            if step.each_target:
+                self._for_each_target(step)
+            elif step.each_fighter:
+                self._for_each_fighter(step)
+            else:
+                self._take(step, list(self._passing(step, self._cases(step))))
+
+    def _cases(self, step: ActionStep) -> Iterator[Case]:
+        if step.each is None:
+            yield True, dict(self.params)
+            return
+        name, source = step.each
+        sheet = formulas.Evaluator(self.code, self.who)
+        for item in self.params.get(source, ()) if isinstance(source, str) else source:
+            yield isinstance(source, str) or sheet.has(item), {**self.params, name: item}
+
+    def _passing(self, step: ActionStep, cases: Iterator[Case]) -> Iterator[Case]:
+        code = self.code
+        is_found: Word = False
+        for is_taken, case in cases:
+            if step.when:
+                is_asked = all_of(is_taken, not step.first or not_(is_found))
+                test = partial(self._holds, step.when, case)
+                is_taken = code.keep(code.branch(is_asked, test, lambda: False))
+                is_found = any_of(is_found, is_taken)
+            if is_taken != 0:
+                yield is_taken, case
+
+    def _holds(self, formula: Formula, params: Params) -> Word:
+        return truth(self.evaluate(formula, params))
+
+    def _for_each_target(self, step: ActionStep) -> None:
+        assert step.each and self.action.target
+        name, memory = step.each[0], self.code.memory
+        targets: Any = self.params.get(self.action.target.key)
+
+        def take(nothing: Any, record: Word) -> Any:
+            case = {**self.params, name: Fighter(record, targets.kinds)}
+            self._take(step, list(self._passing(step, iter([(True, case)]))))
+            return nothing
+
+        if type(targets) is Group:
+            self.code.fold(memory.targets, memory.target_count, (), take)
+        elif targets:
+            take((), targets.record)
+
+    def _for_each_fighter(self, step: ActionStep) -> None:
+        """Who passes its `when` is settled for all of them before anything is done to any."""
+        assert step.each and isinstance(step.each[1], str)
+        code, name, group = self.code, step.each[0], step.each[1]
+        if step.tallies or any(each.role != name for each in step.assignments):
+            raise UnsupportedError(f"{self.action.label} sets one value for each of a group.")
+        offset = code.memory.offset(("passes", id(step)))
+
+        def mark(is_found: Word, other: Fighter) -> Word:
+            is_asked = all_of(not_(other.is_dead), not (step.first and step.when) or not_(is_found))
+            passing = self._passing(step, iter([(is_asked, {**self.params, name: other})]))
+            passes = any_of(*(is_taken for is_taken, _ in passing))
+            code.set(load(other.record, offset), passes)
+            return any_of(is_found, passes)
+
+        def take(nothing: Any, other: Fighter) -> Any:
+            passes = code.let(load(other.record, offset, 0, 1))
+            code.set(load(other.record, offset), 0)
+            self._take(step, [(passes, {**self.params, name: other})])
+            return nothing
+
+        scenes.fold_group(code, self.who, group, False, mark)
+        scenes.fold_group(code, self.who, group, (), take)
+
+    def _take(self, step: ActionStep, cases: list[Case]) -> None:
+        code = self.code
+        if len(cases) == 1 and cases[0][0] != 1:
+            code.only_if(cases[0][0], partial(self._take, step, [(True, cases[0][1])]))
+            return
+        for is_taken, case in cases:
+            for name, formula in step.lets:
+                value = code.value_if(is_taken, partial(self.evaluate, formula, case))
+                case[name] = code.keep(value)
+        if cases and (step.assignments or step.tallies):
+            steps.assign(self, step, cases)
+        for is_taken, case in cases if step.instruction else ():
+            code.only_if(is_taken, partial(self._run_instruction, step, case))
+
+    def _run_instruction(self, step: ActionStep, case: Params) -> None:
+        who, instruction = self.role(step.on, case), step.instruction
+        assert instruction
+        if isinstance(instruction, ActionCall):
+            given = self.arguments(instruction.arguments, case)
+            call_action(self.code, who, instruction.action, given, self.as_outer)
+        else:
+            steps.run_instruction(self, instruction, who, case)
+
+    def arguments(self, written: dict[str, Formula], params: Params) -> Params:
+        return evaluate_arguments(
+            written, params, lambda *both: self.code.keep(self.evaluate(*both))
+        )
+
+    def _answer_check_call(self, ask: Ask, given: dict[str, Any]) -> Any:
+        by, against = (
+            given.pop(k) if type(given.get(k)) is Fighter else None for k in ("by", "against")
+        )
+        if ask.question == "chance":
+            return checks.chance(self.code, by or self.who, ask.check, given, against)
+        result = checks.roll(self.code, by or self.who, ask.check, given, against, self.as_outer)
+        return result if ask.question == "check" else result.part("success")
+
+
+def _makes_checks(step: ActionStep) -> bool:
+    """A check may set triggers off, even if nothing is done with its result."""
+    return any(each.asks for each in find_instances(step, Formula, MESSAGE_FIELDS))

@@ -1,0 +1,308 @@
+"""Compile the order of a fight, and the passing of its turns."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from statwright import limits
+from statwright.ir.expressions import (
+    Expr,
+    Region,
+    Word,
+    all_of,
+    any_of,
+    below,
+    checked,
+    equal,
+    floor_divide,
+    lesser,
+    load,
+    not_,
+    select,
+)
+from statwright.play.compiled import checks, durations, uses
+from statwright.play.compiled.actions import ActionCompiler, call_action
+from statwright.play.compiled.code import Code
+from statwright.play.compiled.effects import notice
+from statwright.play.compiled.fighters import Fighter, fold_fighters, for_each_fighter
+from statwright.play.compiled.formulas import evaluate, holds
+from statwright.play.compiled.memory import BETWEEN_ROUNDS, NO_SIDE, SIDE
+from statwright.play.compiled.occasions import Occasion
+from statwright.play.compiled.values import LARGEST
+from statwright.rules.model.reserved import END_ROUND, INITIATIVE
+from statwright.rules.model.triggers import Edge
+
+# A tie in initiative goes by a roll of this size.
+_TIE_BREAK = 2**16
+
+
+def roll_order(code: Code) -> None:
+    """Sort `order`, which has the first side and then the second, by initiative."""
+    memory, rules = code.memory, code.program.kinds[0].rules
+    ranks = Region(memory.order.size)
+    with code.count(memory.places) as place:
+        who = Fighter(code.let(memory.order[place]), code.program.kinds)
+
+        # Where a side rolls as one, each goes just after the one before.
+        before = select(place > 0, place - 1, 0)
+        is_led = rules.fight.side_initiative and all_of(
+            place > 0, equal(load(memory.order[before], SIDE), who.side)
+        )
+        code.set(ranks[place], ranks[before] if is_led is not False else 0)
+        code.only_if(not_(is_led), lambda: code.set(ranks[place], _rank(code, who)))
+        if rules.fight.passes:
+            code.set(_rolled(code, who), floor_divide(ranks[place], _TIE_BREAK))
+    with code.count(memory.places, start=1) as place:
+        rank, record, free = (
+            code.let(ranks[place]),
+            code.let(memory.order[place]),
+            code.mutable(place),
+        )
+        with code.repeat_while(all_of(free > 0, ranks[free - 1] < rank)):
+            code.set(ranks[free], ranks[free - 1])
+            code.set(memory.order[free], memory.order[free - 1])
+            code.increase(free, -1)
+        code.set(ranks[free], rank)
+        code.set(memory.order[free], record)
+
+
+def _rank(code: Code, who: Fighter) -> Word:
+    rolled = checked(who.by_kind(code, partial(_initiative, code)), -(2**13), 2**13)
+    return rolled * _TIE_BREAK + code.let(below(_TIE_BREAK))
+
+
+def _initiative(code: Code, who: Fighter) -> Any:
+    if INITIATIVE not in who.kind.rules.checks:
+        return 0
+    return checks.roll(code, who, INITIATIVE, {}).part("total")
+
+
+def _rolled(code: Code, who: Fighter) -> Expr:
+    return load(who.record, code.memory.offset(("rolled",)), -LARGEST, LARGEST)
+
+
+def begin(code: Code) -> None:
+    """The first turn. Effects from before the fight count from it."""
+    memory = code.memory
+    for word, first in (
+        (memory.round, 1),
+        (memory.place, 0),
+        (memory.passes, 0),
+        (memory.timed, 1),
+    ):
+        code.set(word, first)
+    code.set(memory.actor, memory.order[0])
+    _age(
+        code,
+        lambda code, who: durations.count_from_start(code, who, equal(who.record, memory.actor)),
+        "begin",
+    )
+    _pass_time_for_all(code, "fight", "before")
+    _pass_time_for_all(code, "round", "before")
+    _start_turn(code, counting=False)
+
+
+def leave(code: Code) -> None:
+    """The fight is over, and all that lasts only for a fight goes."""
+    _pass_time_for_all(code, "fight", "after")
+    _age(code, lambda code, who: durations.count_from_start(code, who, False), "leave")
+    for_each_fighter(
+        code, code.program.kinds, lambda who: who.by_kind(code, partial(uses.start_turn, code))
+    )
+    for name, tally in code.program.tallies.items():
+        for side in (0, 1) if tally.owner != "table" else ():
+            code.set(code.memory.tallies[name][side], int(tally.input.default or 0))  # type: ignore[arg-type]
+
+
+def end_turn(code: Code) -> None:
+    actor = _actor(code)
+    code.only_if(_is_present(actor), partial(_pass_time, code, actor, "turn", "after"))
+    _age(code, durations.reach_turn, "turn", "now", actor.id)
+
+
+def next_turn(code: Code) -> None:
+    """Go on to the next place, whether or not its fighter can act."""
+    memory = code.memory
+    has_passes = any(kind.rules.fight.passes for kind in code.program.kinds)
+    place, is_sought = code.mutable(memory.place), code.mutable(True)
+    with code.repeat_while(is_sought):
+        code.increase(place)
+        with code.when(equal(place, memory.places)):
+            code.set(place, 0)
+            again = _find_who_goes_again(code) if has_passes else False
+            code.set(memory.passes, select(again, memory.passes + 1, 0))
+            code.only_if(not_(again), lambda: code.run("round", _next_round))
+        is_passed = has_passes and not_(load(memory.order[place], memory.offset(("again",)), 0, 1))
+        code.set(is_sought, all_of(is_passed, memory.passes > 0))
+    code.set(memory.place, place)
+    code.set(memory.actor, memory.order[place])
+    _start_turn(code, counting=not has_passes or equal(memory.passes, 0))
+
+
+def take_prompts(code: Code) -> None:
+    """Each action that the turn calls for, such as a death save."""
+
+    def take(who: Fighter) -> None:
+        rules = who.kind.rules
+        for key, when in rules.fight.prompts.items():
+            if (action := rules.actions.get(key)) and not any(
+                p.required for p in action.params.values()
+            ):
+                taking = partial(code.attempt, partial(call_action, code, who, key, {}))
+                code.only_if(holds(code, who, when), taking)
+
+    def is_called_for(code: Code, who: Fighter) -> Word:
+        rules = who.kind.rules
+        return any_of(
+            *(holds(code, who, w) for k, w in rules.fight.prompts.items() if k in rules.actions)
+        )
+
+    actor = _actor(code)
+    code.only_if(
+        all_of(_is_present(actor), actor.read(code, ("prompts",), is_called_for)),
+        partial(actor.by_kind, code, take),
+    )
+
+
+def _actor(code: Code) -> Fighter:
+    return Fighter(code.let(code.memory.actor), code.program.kinds)
+
+
+def _is_present(who: Fighter) -> Word:
+    return load(who.record, SIDE) < NO_SIDE
+
+
+def _start_turn(code: Code, *, counting: Word) -> None:
+    """An effect that began in its holder's own turn acts in this one before it counts down."""
+    memory, actor = code.memory, _actor(code)
+    late = {
+        shape: code.keep(actor.read(code, shape.fact("rounds")))
+        for shape in durations.timed_effects(code, actor)
+        if durations.acts_as_turn_starts(actor, shape)
+    }
+
+    def reach(code: Code, who: Fighter, is_counting: Word) -> None:
+        is_own = equal(who.record, memory.actor)
+        code.only_if(is_counting, partial(durations.reach_place, code, who, memory.place, is_own))
+        durations.reach_turn(code, who, "start", _actor(code).id)
+
+    def count_late(who: Fighter) -> None:
+        for shape in (each for each in who.effects() if each in late):
+            place, rounds = (who.read(code, shape.fact(part)) for part in ("place", "rounds"))
+            is_due = all_of(counting, equal(place, memory.place), equal(rounds, late[shape]))
+            durations.count_down(code, who, shape, "rounds", is_due)
+        notice(code, who)
+
+    def start() -> None:
+        actor.by_kind(code, partial(uses.start_turn, code))
+        _pass_time(code, actor, "turn", "before")
+        if late:
+            actor.by_kind(code, count_late)
+
+    _age(code, reach, "place", counting)
+    code.only_if(_is_present(actor), start)
+
+
+def _age(code: Code, write: Callable[..., None], name: str, *arguments: Any) -> None:
+    """Do this to everyone who has an effect that counts rounds or waits for a turn."""
+
+    def aged(code: Code, who: Fighter, *given: Any) -> None:
+        write(code, who, *given)
+        notice(code, who)
+
+    def if_timed(is_any: Word, who: Fighter) -> Word:
+        is_timed = code.let(who.read(code, ("timed",), durations.is_timed))
+        code.only_if(is_timed, partial(who.run, code, name, aged, *arguments))
+        return any_of(is_any, is_timed)
+
+    def sweep() -> None:
+        # What sets a trigger off on the way may put on more.
+        code.set(code.memory.timed, 0)
+        is_any = fold_fighters(code, kinds, False, if_timed)
+        code.set(code.memory.timed, any_of(code.memory.timed, is_any))
+
+    if kinds := [
+        k
+        for k in code.program.kinds
+        if durations.timed_effects(code, Fighter(code.memory.actor, (k,)))
+    ]:
+        code.only_if(code.memory.timed, sweep)
+
+
+def _pass_time(code: Code, who: Fighter, time: str, edge: Edge, *, is_shared: bool = False) -> None:
+    occasion = Occasion(edge, "time", {time: True}, who, is_shared=is_shared)
+    code.only_if(not_(who.is_dead), partial(code.program.fire, code, occasion))
+    if time == "turn" and edge == "after":
+        who.by_kind(code, partial(_count_down_values, code))
+    elif time == "turn":
+        who.by_kind(
+            code,
+            lambda one: code.only_if(not_(one.is_dead), partial(_take_stored_actions, code, one)),
+        )
+
+
+def _count_down_values(code: Code, who: Fighter) -> None:
+    if any(shape.valued for shape in who.effects()):
+        durations.count_down_values(code, who)
+        notice(code, who)
+
+
+def _take_stored_actions(code: Code, who: Fighter) -> None:
+    due = [
+        (s.each_turn, code.keep(who.read(code, s.fact("on")))) for s in who.effects() if s.each_turn
+    ]
+    for (key, typed), is_on in due:
+        if key in who.kind.rules.actions:
+            code.only_if(
+                is_on, partial(code.attempt, partial(call_action, code, who, key, dict(typed)))
+            )
+
+
+def _pass_time_for_all(code: Code, time: str, edge: Edge) -> None:
+    if (edge, "time", time) in code.program.awaited:
+        for taken in code.program.taken_once.values():
+            for side in (0, 1):
+                code.set(taken[side], 0)
+        for_each_fighter(
+            code, code.program.kinds, lambda who: _pass_time(code, who, time, edge, is_shared=True)
+        )
+
+
+def _find_who_goes_again(code: Code) -> Word:
+    def turns(who: Fighter) -> Any:
+        passes = who.kind.rules.fight.passes
+        count = evaluate(code, who, passes, {INITIATIVE: _rolled(code, who)}) if passes else 1
+        return select(who.is_out, 1, lesser(count, limits.PASSES))
+
+    def mark(is_any: Word, who: Fighter) -> Word:
+        goes = code.let(who.by_kind(code, turns) > code.memory.passes + 1)
+        code.set(load(who.record, code.memory.offset(("again",))), goes)
+        return any_of(is_any, goes)
+
+    found: Word = code.let(fold_fighters(code, code.program.kinds, False, mark))
+    return found
+
+
+def _next_round(code: Code) -> None:
+    def end_for(who: Fighter) -> None:
+        run = ActionCompiler(code, who, who.kind.rules.actions[END_ROUND])
+
+        def take_steps() -> None:
+            run.read_params({}, takes_parts=False)
+            run.params["rounds"] = 1
+            run.run_steps()
+
+        code.attempt(take_steps)
+
+    def between_rounds(code: Code, who: Fighter) -> None:
+        durations.reach_place(code, who, BETWEEN_ROUNDS, False)
+        # The turn of one who is not in the fight is taken to pass now.
+        for edge in ("start", "now"):
+            durations.reach_turn(code, who, edge, 0)
+
+    _pass_time_for_all(code, "round", "after")
+    kinds = [k for k in code.program.kinds if (a := k.rules.actions.get(END_ROUND)) and a.steps]
+    for_each_fighter(code, kinds, lambda who: who.by_kind(code, end_for))
+    _age(code, between_rounds, "between rounds")
+    code.increase(code.memory.round)
+    _pass_time_for_all(code, "round", "before")

@@ -1,0 +1,128 @@
+"""Each compiled move, and each passing of a turn, has exactly the engine's distribution."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import statwright as sw
+from tests.analysis.both_ways import assert_compiled_as_played
+from tests.analysis.fights import FIGHTS, ROOT, characters, new, ruleset
+from tests.play.test_drawn_triggers import QUICK, parties
+from tests.support import inline_game
+
+AMBUSH = ROOT / "tests/play/ambush.toml"
+
+
+@pytest.mark.parametrize("game", FIGHTS)
+def test_in_each_game_with_an_attack(game):
+    assert assert_compiled_as_played(characters(FIGHTS[game]())) >= 12
+
+
+def test_for_a_follow_up_that_is_paid_for_with_an_entry():
+    game = ROOT / "examples/kinds/fudge-dice.toml"
+    ada = new(game, "Ada", aspects={"Quick": {"free": 1}})
+    assert assert_compiled_as_played(([ada], [new(game, "Bo")]), scenes=4) > 15
+
+
+def test_for_the_sample_party(tmp_path):
+    with sw.Campaign(tmp_path / "table.campaign") as table:
+        table.add_samples()
+        party = [table.get(name) for name in ("Isaude", "Bertil", "Tobiah", "Maren")]
+    assert assert_compiled_as_played((party[:2], party[2:]), scenes=2) > 40
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_for_a_trigger_of_every_kind(seed):
+    traits = list(ruleset(AMBUSH).new("A").state.rules.spec.lists["traits"].catalogue)
+    random.Random(seed // 2).shuffle(traits)
+    shares = (traits[n::8] for n in range(seed % 2, 8, 2))
+    four = [
+        new(AMBUSH, k, traits={t: {} for t in own}) for k, own in zip("ABCD", shares, strict=True)
+    ]
+    assert assert_compiled_as_played((four[:2], four[2:]), scenes=4, seed=seed) > 20
+
+
+@settings(QUICK, max_examples=40)
+@given(everyone=parties(), seed=st.integers(0, 9))
+def test_for_drawn_triggers(everyone, seed):
+    assert assert_compiled_as_played((everyone[:2], everyone[2:]), seed=seed)
+
+
+DRAWN = """
+inputs.edge = {{ default = 1, min = -3, max = 6 }}
+values.guard = "{guard}"
+conditions.dead = {{ when = "hp < -2", lasting = true }}
+effects.ward = {{ type = "magic", value = 2, falls = 1, changes.guard = "value" }}
+tables.steps = {{ "..0" = 0, "1-3" = 2, "4+" = 5 }}
+fight = {{ pool = "hp", dead = "dead" }}
+[conditions.dazed]
+when = "hp < 4"
+unless = "edge > 3"
+changes = {{ guard = -1, "checks.jab" = "-d2" }}
+[stats.hp]
+formula = "max - lost"
+adjusts = "-lost"
+inputs.lost = {{ default = 0, min = 0, temporary = true, hidden = true }}
+values.max = "7"
+[checks.jab]
+params.difficulty.optional = true
+target = "difficulty"
+{check}
+[actions.damage]
+params.amount = {{ min = 0 }}
+set.hp = "hp - amount"
+[actions.strike]
+params.foe.type = "character"
+let.blow = "check(jab, against=foe)"
+steps.one = {{ when = "blow.success", on = "foe", do = "damage", with.amount = "max(0, {amount})" }}
+steps.two = {{ when = "{test}", {step} }}
+"""
+CHECKS = [
+    'dice = "d4"\nbonus = "edge"\nagainst = "guard"',
+    'dice = "d3"\nbonus = "edge / 2"\ngrades.crit = { when = "roll == 3", success = true }',
+    'dice = "d4"\nunder = true\nbonus = "edge"\nagainst = "3"\nfails = "roll == 4"',
+    'rolls.p = "(1 + (edge > 1))d3"\ndice = "best(p)"\ngrades.pair = "matches(p) > 1"',
+    'dice = "d2"\nbonus = "guard"\nfails = "dazed"\nsucceeds = "edge > 2"',
+]
+STEPS = [
+    'set.edge = "edge + d3 - 2"',
+    'on = "foe", set.edge = "foe.edge - 1"',
+    'set.hp = "hp + 1"',
+    'on = "foe", effect = "dazed", until_end = "self"',
+    'effect = "ward", with.value = "1 + abs(edge)"',
+    'effect = "Shell", changes.guard = "d2", rounds = "1 + (edge > 0)"',
+    'on = "foe", effect = "Hex", changes = { edge = -1, "checks.jab" = -1 }, until_start = "foe"',
+    'on = "foe", end = "ward"',
+    'restore = ["edge"]',
+    "elapse = 1",
+]
+
+
+def formulas(*leaves):
+    forms = [
+        "({} + {})", "({} - {})", "({} * {})", "min({}, {})", "max({}, {})", "({} // 3 + {} % 2)",
+        "floor({} / 2 + {} / 3)", "round({} / 4) * ceil({} / 5)", "trunc({} / (1 + abs({})))",
+        "(if {} > 2 then {} else 1)", "steps({}) - ({} in (1, 2))",
+    ]  # fmt: skip
+
+    def joined(parts):
+        return st.builds(str.format, st.sampled_from(forms), parts, parts)
+
+    return st.recursive(st.sampled_from(leaves), joined, max_leaves=3)
+
+
+@settings(QUICK, max_examples=60)
+@given(
+    guard=formulas("2", "edge", "hp.lost"),
+    check=st.sampled_from(CHECKS),
+    amount=formulas("d3", "edge", "foe.guard", "blow.margin", "hp", "(1 + blow.success)d2"),
+    test=formulas("edge", "foe.hp", "blow.total", "d2").map("{} > 0".format),
+    step=st.sampled_from(STEPS),
+    seed=st.integers(0, 9),
+)
+def test_for_drawn_formulas_checks_and_steps(seed, **parts):
+    game = inline_game(DRAWN.format(**parts))
+    sides = [game.new("A", {"edge": 2})], [game.new("B").with_effect("ward")]
+    assert assert_compiled_as_played(sides, scenes=4, seed=seed)
