@@ -246,9 +246,9 @@ class Simulator:
         # Roughly how many states it has, where every number of points can come about.
         ways = prod(max(1, points(each.state)) for each in fighters)
         ways *= 1 if lineup.order else factorial(len(fighters))
-        if len(fighters) == 2 or not tactics.has_conditions:
+        if not tactics.has_conditions:
             return limits.SOLVED_RUNS * (ways <= limits.SOLVED_WAYS)
-        return limits.SOLVED_RUNS // 20 * (ways <= limits.SOLVED_WAYS // 500)
+        return limits.SOLVED_RUNS // 15 * (ways <= limits.SOLVED_WAYS // 500)
 
     def _note_uses(
         self, tactics: Tactics, played: Played, scale: float

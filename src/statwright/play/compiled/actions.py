@@ -15,6 +15,7 @@ from statwright.play.compiled.fighters import Fighter, Group
 from statwright.play.compiled.occasions import STOPPED, Occasion, Outer
 from statwright.play.compiled.parameters import check_requirements, read_params, shared
 from statwright.play.compiled.values import truth
+from statwright.play.uses import as_taken
 from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep
 from statwright.rules.model.reserved import END_ROUND, SELF
@@ -75,6 +76,7 @@ class ActionCompiler:
         code, who, action = self.code, self.who, self.action
         self._given = read_params(code, who, action, given)
         self.params = {SELF: who} | self._given if SELF in action.holders else dict(self._given)
+        action = as_taken(who.kinds[0].state, action, self._given)
         if action.charges:
             uses.spend_charge(code, who, action, self.params)
         if takes_parts:

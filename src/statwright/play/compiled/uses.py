@@ -29,14 +29,14 @@ def has_parts_for(code: Code, who: Fighter, action: Action) -> Word:
     if action.takes == () or not who.kinds[0].rules.fight.parts:
         return True
     taken = _parts_taken(code, who, action).items()
-    is_repeat = truth(who.read(code, Fact("turn", action.counted_as)))
+    is_repeat = truth(who.read(code, Fact("turn", action.repeats_key)))
     return any_of(is_repeat, all_of(*(_left(code, who, key) >= n for key, n in taken)))
 
 
 def spend_parts(code: Code, who: Fighter, action: Action, params: Params) -> None:
     if not who.kinds[0].rules.fight.parts:
         return
-    repeats = Fact("turn", action.counted_as)
+    repeats = Fact("turn", action.repeats_key)
     had, taken = code.keep(who.read(code, repeats)), _parts_taken(code, who, action)
     is_first, facts = had < 1, {}
     for key, count in taken.items():

@@ -21,7 +21,7 @@ from statwright.ir.expressions import (
     wrapping,
 )
 from statwright.ir.statements import Copy, Function, Seed
-from statwright.play.compiled.memory import KIND, OUT, flag
+from statwright.play.compiled.memory import ID, KIND, OUT, flag
 from statwright.play.compiled.program import Program
 
 # So that no sum can outgrow a word.
@@ -92,7 +92,7 @@ class Loop:
     def _open_turn(self, code: Builder) -> None:
         memory, actor = self.memory, code.let(self.memory.actor)
         turn = wrapping(memory.round) * _SCATTER[0] + wrapping(memory.passes) * _SCATTER[1]
-        code.emit(Seed(self._seed[0], self._seed[1] + turn + actor * _SCATTER[2]))
+        code.emit(Seed(self._seed[0], self._seed[1] + turn + load(actor, ID) * _SCATTER[2]))
         self.sides.muster(code)
         with code.when(self.goes_on):
             code.call(self._referee.take_prompts)
