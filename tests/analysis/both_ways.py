@@ -234,8 +234,8 @@ def scenes_of_a_fight(sides, count, rng):
     yield scene
 
 
-def assert_compiled_as_played(sides, scenes=3, seed=0, share=1.0):
-    """In each of so many scenes, for that share of the moves. Gives how many were compared."""
+def assert_compiled_as_played(sides, scenes=3, seed=0, skip=()):
+    """In each of so many scenes, for all but the moves to `skip`. Gives how many were compared."""
     rng, compared = random.Random(seed), 0
     every = list(scenes_of_a_fight(sides, scenes, rng))
     simulator = Simulator(lineups := [lineup_of(each) for each in every])
@@ -244,7 +244,7 @@ def assert_compiled_as_played(sides, scenes=3, seed=0, share=1.0):
     for scene, lineup in zip(every, lineups, strict=True):
         roster = simulator.roster(lineup)
         for option, taker, targets in [(None, 0, []), *moves_in(simulator, lineup, rng)]:
-            if option and rng.random() >= share:
+            if option and option.label in skip:
                 continue
             addresses = [roster.addresses.get(each, 0) for each in (taker, *targets)]
             ours = enumeration.outcomes(
