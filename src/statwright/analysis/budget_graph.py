@@ -51,7 +51,7 @@ class BudgetGraph:
         if _leaves_no_gap(before, prices):
             low, high = int(before[0]) + prices[0], int(before[-1]) + prices[-1]
             low = low if floor is None else max(low, floor)
-            totals = np.arange(low, min(high, ceiling) + 1)
+            totals = np.arange(low, min(high, ceiling) + 1, dtype=np.int64)
             next_state = reached - low
         else:
             totals = np.unique(reached[~hopeless])

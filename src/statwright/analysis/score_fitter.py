@@ -1,6 +1,6 @@
 """Find what to type so that an attribute stands at a given place on its game's scale."""
 
-from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from math import floor, inf
 from typing import Any
 
@@ -35,24 +35,28 @@ class ScoreFitter:
         typed = self._input_for(wanted)
         # Being weak in one game must not mean being dead or helpless in another.
         usual = self._conditions_at(average)
-        if steps := bisect_left(
-            range(typed, average), True, key=lambda each: self._conditions_at(each) <= usual
-        ):
-            return typed + steps, "raised to the lowest that sets off no condition"
+        safe = _first(range(typed, average), lambda each: self._conditions_at(each) <= usual)
+        if safe > typed:
+            return safe, "raised to the lowest that sets off no condition"
         if (position := self._scale_position(typed)) > wanted:
             return typed, "the game's lowest"
-        highest = typed == self._range[-1] or self._scale_position(typed + 1) in (position, inf)
+        highest = typed == self._range.stop - 1 or self._scale_position(typed + 1) in (
+            position,
+            inf,
+        )
         return typed, "the game's highest" if highest and position + 1 <= wanted else ""
 
     def _input_for(self, wanted: Number) -> int:
         """The number nearest the default that reaches the highest place not above that wanted."""
-        lowest = bisect_right(self._range, -inf, key=self._scale_position)
-        last = max(lowest, bisect_right(self._range, wanted, key=self._scale_position) - 1)
-        place = self._scale_position(self._range[last])
-        first = bisect_left(self._range, place, key=self._scale_position)
+        last = max(self._first_above(-inf), self._first_above(wanted) - 1)
+        place = self._scale_position(last)
+        first = _first(self._range, lambda each: self._scale_position(each) >= place)
         if place > wanted:
-            last = bisect_right(self._range, place, key=self._scale_position) - 1
-        return min(max(self._default, self._range[first]), self._range[last])
+            last = self._first_above(place) - 1
+        return min(max(self._default, first), last)
+
+    def _first_above(self, place: Any) -> int:
+        return _first(self._range, lambda each: self._scale_position(each) > place)
 
     def _state_with(self, typed: int) -> State | None:
         try:
@@ -69,3 +73,12 @@ class ScoreFitter:
     def _conditions_at(self, typed: int) -> set[str]:
         state = self._state_with(typed)
         return {key for key in self._state.rules.conditions if not state or state.values.get(key)}
+
+
+def _first(numbers: range, passes: Callable[[int], bool]) -> int:
+    """Or else the one after them. `bisect` cannot count this far where a word has 32 bits."""
+    low, high = numbers.start, numbers.stop
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if passes(middle) else (middle + 1, high)
+    return low

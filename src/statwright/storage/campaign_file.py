@@ -119,7 +119,9 @@ def blank() -> sqlite3.Connection:
 
 
 def _open(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+    )
 
 
 def _retry_while_busy(path: Path) -> sqlite3.Connection:

@@ -43,7 +43,7 @@ class WeightedRows:
     def sample(self, rng: np.random.Generator, rows: Array) -> Array:
         """A place in each of these rows."""
         leading = rng.integers(1 << _BITS, size=len(rows))
-        tickets = (rows << _BITS) + leading
+        tickets = (rows.astype(np.int64, copy=False) << _BITS) + leading
         found = self._bounds.searchsorted(tickets)
         places: Array = found - rows * self._length
         # Only a draw that lands on a bound needs more than its leading bits.
@@ -56,7 +56,8 @@ class WeightedRows:
     def _row_bounds(self, index: int) -> Array:
         """The leading bits of where each weight ends, after the row's number."""
         ends = list(accumulate(self._row(index)))
-        return np.array([(index << _BITS) + (end << _BITS) // (ends[-1] or 1) for end in ends])
+        bounds = [(index << _BITS) + (end << _BITS) // (ends[-1] or 1) for end in ends]
+        return np.array(bounds, np.int64)
 
 
 def weighted_sampler(

@@ -218,7 +218,7 @@ def to_array(column: Column, shape: Shape) -> Array:
     if type(column) is NumberColumn and column.denominator == 1:
         array = column.array if column.array.dtype == bool else column.array.astype(np.int64)
     elif type(column) is bool or (type(column) is int and abs(column) <= WIDEST):
-        array = np.array(column)
+        array = np.array(column, bool if type(column) is bool else np.int64)
     else:
         codes, count, meaning = factorize(column)
         table = (None if value is FAULT else value for value in map(meaning, range(count)))

@@ -11,8 +11,10 @@ addEventListener("fetch", (event) => {
 
 async function answer(request) {
   const path = request.url.slice(root.length).replace(/[?#].*/, "").replace(/^index\.html$/, "");
-  const kept = await caches.match(root + path, { cacheName: `statwright ${root}`, ignoreVary: true });
-  if (!kept) return fetch(request);
+  const found = await caches.match(root + path, { cacheName: `statwright ${root}`, ignoreVary: true });
+  if (!found) return fetch(request);
+  // Some hosts redirect every page, and a browser will not show a redirected answer from here.
+  const kept = found.redirected ? new Response(found.body, found) : found;
   // A file in a folder never changes. One at the top does, at each upload.
   if (path.includes("/")) return kept;
   const fresh = fetch(request, { cache: "no-cache" }).then((response) => (response.status < 400 ? response : kept), () => kept);

@@ -18,8 +18,7 @@ export async function keepOffline() {
     for (const url of urls) {
       if (!held.has(url) || !url.slice(root.length).includes("/")) await cache.add(url);
     }
-    // A host may redirect index.html, and a browser will not show a redirected answer from a cache.
-    await cache.put(root, new Response(await index.blob(), { headers: { "content-type": "text/html" } }));
+    await cache.put(root, index);
     for (const url of held.difference(new Set([root, ...urls]))) await cache.delete(url);
     state.offline = "ready";
   } catch {

@@ -7,6 +7,7 @@ import { listen } from "./status.js";
 const NAVIGATING = { accept: "text/html,*/*" };
 
 let visits = 0;
+let newest = null;
 
 const addressOf = (url) => `#${pathOf(new URL(url, location.origin))}${new URL(url, location.origin).hash}`;
 // Whatever follows the `#`, it names one of the app's own pages.
@@ -35,7 +36,7 @@ export async function go(url, record = "pushState") {
   if (visit !== visits || !mayLeave()) return;
   const address = addressOf(response.redirected ? response.url : url);
   history[address === location.hash ? "replaceState" : record](null, "", address);
-  await show(html, visit);
+  await show(html);
 }
 
 async function pageOf(response) {
@@ -50,20 +51,30 @@ function mayLeave() {
   return page?.dispatchEvent(new Event("beforeunload", { cancelable: true })) !== false || confirm("Leave this page, and lose what you typed?");
 }
 
-async function show(html, visit) {
+async function show(html) {
   const old = document.getElementById("page");
   if (old) old.inert = true;
-  const frame = Object.assign(document.createElement("iframe"), { srcdoc: html, title: "Statwright" });
-  await new Promise((resolve) => {
-    frame.onload = resolve;
-    document.body.append(frame);
-  });
-  if (visit !== visits) return frame.remove();
+  const frame = (newest = Object.assign(document.createElement("iframe"), { title: "Statwright" }));
+  // Only a frame with a real address gets its scripts through the service worker in every browser.
+  frame.src = new URL("blank.html", import.meta.url);
+  await loaded(frame, () => document.body.append(frame));
+  if (!frame.contentDocument) throw new Error("The app shows its pages in a frame, which this host forbids or could not send.");
+  frame.contentDocument.open().write(html);
+  await loaded(frame.contentWindow, () => frame.contentDocument.close());
+  if (frame !== newest) return frame.remove();
   document.getElementById("page")?.remove();
   frame.id = "page";
   frame.contentWindow.focus();
   document.title = frame.contentDocument.title || document.title;
   frame.contentDocument.getElementById(current().hash.slice(1))?.scrollIntoView();
+}
+
+/** Resolves after the event, since a document that is opened during it never fires another. */
+function loaded(target, begin) {
+  return new Promise((resolve) => {
+    target.addEventListener("load", () => setTimeout(resolve), { once: true });
+    begin();
+  });
 }
 
 function save(blob, download) {

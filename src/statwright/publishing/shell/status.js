@@ -29,6 +29,7 @@ async function update() {
 export function followStatus(backUp) {
   document.getElementById("keeping").hidden = false;
   document.getElementById("back-up").onclick = backUp;
+  update();
   new BroadcastChannel(CHANGES).onmessage = update;
   document.addEventListener("visibilitychange", update);
   events.addEventListener("fetching", ({ detail }) => say("fetching", detail ? `Fetching ${detail}…` : ""));

@@ -67,10 +67,14 @@ async function start(site) {
 
 function crash(error) {
   console.error(error);
-  tell("crashed", bridge ? `Statwright had to start again, and this was not done. ${error.message}` : error.message);
+  tell("crashed", bridge ? `This was too much for the browser, and nothing was changed. (${error.message})` : error.message);
   // Nothing more is tried with a Python that may be broken.
   return new Promise(() => {});
 }
+
+// A fault that ends Python, such as a full stack, is thrown outside any call.
+addEventListener("error", (event) => (event.preventDefault(), crash(event.error)));
+addEventListener("unhandledrejection", (event) => (event.preventDefault(), crash(event.reason)));
 
 onmessage = ({ data: { site, id, name, argument } }) => {
   const work = site ? start(site) : queue.then(async () => tell("result", await CALLS[name](argument, id), id));

@@ -3,7 +3,9 @@
 from base64 import b64decode, b64encode
 from contextlib import contextmanager
 from functools import partial
+from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 from playwright.sync_api import expect
@@ -25,6 +27,15 @@ _WRITE = f"""async (text) => {{ {_STORE}
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        """As some hosts do, it drops `.html` from an address by a redirect."""
+        if not self.path.endswith(".html"):
+            self.path += ".html" * Path(f"{self.translate_path(self.path)}.html").is_file()
+            return super().do_GET()
+        self.send_response(HTTPStatus.PERMANENT_REDIRECT)
+        self.send_header("location", self.path.removesuffix(".html").removesuffix("index"))
+        return self.end_headers()
+
     def log_message(self, *_):
         pass
 
@@ -73,6 +84,10 @@ class Framed:
 
     def wait_for_function(self, script):
         return self._document().wait_for_function(script)
+
+    def wait_until_kept(self):
+        html = self.tab.locator("html")
+        expect(html).to_have_attribute("data-offline", "ready", timeout=120_000)
 
     def request(self, method, path, body=None):
         """The status and the text of the answer."""

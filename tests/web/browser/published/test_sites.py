@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import statwright as sw
-from tests.web.browser.steps import follow, open_dialog, press, value
+from tests.web.browser.steps import finish, follow, open_dialog, press, value
 
 pytestmark = pytest.mark.npm
 
@@ -23,17 +23,8 @@ values.edge = "cool + BONUS"
 """
 
 
-@pytest.fixture
-def service_workers():
-    return "allow"
-
-
 def moves(bonus):
     return GAME.replace("BONUS", str(bonus)).encode()
-
-
-def wait_until_kept(page):
-    expect(page.tab.locator("html")).to_have_attribute("data-offline", "ready", timeout=120_000)
 
 
 def test_a_designers_zip_opens_on_their_game_and_a_new_upload_keeps_campaigns(
@@ -72,12 +63,16 @@ def test_a_designers_zip_opens_on_their_game_and_a_new_upload_keeps_campaigns(
     assert table.campaign.roster().total == 2
 
 
+@pytest.mark.parametrize("service_workers", ["allow"])
 def test_after_one_visit_everything_works_offline(table, visit, host):
     table.campaign.add_samples()
     page = visit(table.address)
-    wait_until_kept(page)
+    page.wait_until_kept()
     host.close()
     page.reload()
+    follow(page, "Tracker")
+    press(page, "Next turn")
+    expect(page.locator("#turn-bar")).to_contain_text("Mook 3")
 
     def get(path):
         status, text = page.request("GET", path)
@@ -97,6 +92,28 @@ def test_after_one_visit_everything_works_offline(table, visit, host):
         "forecast?side=Ace&against=Mook 1": "Who wins",
     }.items():
         assert said in "".join(ElementTree.fromstring(get(f"/api/{chart}&format=svg")).itertext())
+
+
+def test_analysis_agrees_with_the_library_though_a_word_has_32_bits(table, sheet):
+    def post(path, **body):
+        status, text = sheet.request("POST", f"/api/{path}", json.dumps(body))
+        assert status == 200, text
+        return text
+
+    asked = {"ruleset": "dnd-5e", "method": "points", "count": 50, "seed": 1}
+    rows = b"".join(table.campaign.generate_csv(**asked)).decode("utf-8-sig")
+    assert post("generate", **asked, to="csv").splitlines() == rows.splitlines()
+    converted = table.campaign.convert("Ada", "vers", dry_run=True)
+    assert json.loads(post("characters/Ada/convert", ruleset="vers", dry_run=True)) == sw.plain(
+        converted
+    )
+
+
+def test_a_file_that_ends_python_is_refused_and_play_goes_on(table, sheet):
+    status, text = sheet.request("POST", "/api/import?name=deep.json", '{"a":' * 200_000)
+    assert status != 200 and "othing was" in text
+    finish(open_dialog(sheet, "Damage"), "1")
+    assert table.campaign["Ada"]["hp.max"] - table.campaign["Ada"]["hp"] == 1
 
 
 def test_a_file_that_the_host_lacks_is_reported(host, visit, plain_site):
