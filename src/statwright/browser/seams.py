@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from statwright import child_process, threads
+from statwright.browser import webassembly
 from statwright.browser.upload import Upload
 from statwright.errors import StatwrightError
 
@@ -22,7 +23,9 @@ report_progress: ContextVar[Callable[[float], bool]] = ContextVar("report_progre
 
 def install(upload: Upload) -> None:
     vars(threads).update(in_thread=_in_thread, on_new_stack=_on_new_stack)
+    vars(threads).update(cores=lambda: 1, side_by_side=lambda tasks: [task() for task in tasks])
     vars(child_process).update(in_child=_in_child)
+    sys.modules["statwright.ir.runtime"] = webassembly
     sys.meta_path.insert(0, _LibraryFetcher(upload))
     # Each of these imports the modules above, and so comes after their change.
     from statwright.browser import precompile, svg_charts

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -107,6 +108,13 @@ def test_analysis_agrees_with_the_library_though_a_word_has_32_bits(table, sheet
     assert json.loads(post("characters/Ada/convert", ruleset="vers", dry_run=True)) == sw.plain(
         converted
     )
+
+    table.campaign.copy("Ada", "Bo")
+    for fights in ({}, {"fights": 500}):
+        query = urlencode({"side": "Ada", "against": "Bo", "seed": 1} | fights)
+        native = table.campaign.forecast("Ada", "Bo", seed=1, **fights)
+        published = json.loads(sheet.request("GET", f"/api/forecast?{query}")[1])
+        assert published["wins"] == pytest.approx(native.wins, abs=1e-12)
 
 
 def test_a_file_that_ends_python_is_refused_and_play_goes_on(table, sheet):
