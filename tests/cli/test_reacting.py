@@ -97,3 +97,37 @@ def test_the_tables_values_are_set_and_undone(fight):
         "table.plot",
         "table.thickens",
     ]
+
+
+def test_explain_names_the_triggers_that_bear_on_a_number_and_that_moved_it(fight):
+    fight("attack Ada Imp roll=5")
+    fight("fight next")
+    assert "Regrowth takes effect" in fight("fight next")
+    assert "3 (Damage) − 2 (Regrowth) = 1" in (hp := fight("explain Imp hp"))
+    assert "Trigger: Regrowth. As your turn starts" in hp and "Thorns" not in hp
+    assert "1 (Damage, Thorns)" in fight("explain Ada hp")
+    for topic, labels in {"checks.attack": ["Parry"], "legend": ["Legend"], "might": []}.items():
+        assert [e["label"] for e in fight.json(f"explain Ada {topic}")["triggers"]] == labels
+
+
+def test_the_rules_list_triggers_charges_and_parts(fight):
+    rules = fight.json("rules show ambush")
+    about = {
+        (part, each["key"]): each["about"]
+        for part in ("triggers", "charges", "parts", "shared")
+        for each in rules[part]
+    }
+    assert "Raise the amount by 2" in about["triggers", "rage"]
+    assert "if 1d4 is at least 3" in about["charges", "breath"]
+    assert "Taken by Attack" in about["parts", "action"]
+    assert "from 0 to 3" in about["shared", "table.fear"]
+
+
+def test_a_turn_says_once_that_a_move_recharges(fight):
+    fight("do Imp Exhale --on Ada")
+    told = ""
+    for seed in range(8):
+        told += fight(f"fight next --seed {seed}")
+    assert told.count("Breath recharges.") == told.count(">= 3: yes") == 1
+    assert "Nothing changed" not in told
+    assert all(each["notes"][-1].startswith("Round") for each in fight.json("history")[:8])

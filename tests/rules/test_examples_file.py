@@ -2,6 +2,7 @@ import pytest
 
 import statwright as sw
 from statwright.authoring.examples import run_examples
+from tests.play.ambush import AMBUSH
 
 GAME = """
 format = 1
@@ -68,3 +69,30 @@ def test_a_copied_ruleset_is_tested_itself_whatever_its_examples_name(run, tmp_p
         run_examples(tmp_path / "copy.toml")
     (tmp_path / "game.examples.toml").rename(tmp_path / "copy.examples.toml")
     assert run_examples(tmp_path / "copy.toml")[0].failures == ["creation: hp is 6, not 5"]
+
+
+@pytest.mark.parametrize(
+    ("step", "failure"),
+    [
+        ('turns = 1, expect.fight.turn = "self"', "fight.turn is 'foe', not 'self'"),
+        ('do = "surge", expect.charges.surge = 1', "charges.surge is 0, not 1"),
+        ('do = "surge", expect.foe.parts.action = 2', "foe.parts.action is 1, not 2"),
+        ('do = "scare", expect.table.fear = 0', "table.fear is 1, not 0"),
+        ('do = "rally", expect.foe.side.rallies = 1', "foe.side.rallies is 0, not 1"),
+        ("end_fight = true, expect.fight.round = 1", "no count at this point called 'fight.round'"),
+        ('do = "attack", on = "foe", offers = "Parry"', "it offers no reaction"),
+        ('turns = 1, says = "Regrowth"', "it does not say 'Regrowth'"),
+        ('turns = 1, with.rolld = "3"', "Did you mean 'rolled'"),
+        ('fight = "self"', "There is a fight under way"),
+        ('follow = "parry"', "nothing to follow up or react to"),
+    ],
+)
+def test_what_a_fight_is_expected_to_have_can_fail(tmp_path, step, failure):
+    (path := tmp_path / "fight.toml").write_text(f"""
+        ruleset = "ambush.toml"
+        [[example]]
+        others.foe = {{}}
+        steps = [{{ fight = "self", foes = "foe" }}, {{ {step} }}]
+    """)
+    (result,) = run_examples(path, lambda _: sw.ruleset(AMBUSH))
+    assert [failure in each for each in result.failures] == [True], result.failures

@@ -136,3 +136,32 @@ def test_every_page_and_dialog_of_the_gm_opens(shared, start):
     )
     for part in ("/react?", "/value?", "key=Tail", "key=surge", "key=Breath"):
         assert any(part in path for path in opened), part
+
+
+def test_a_player_is_not_told_which_of_anothers_triggers_moved_their_number(shared, start):
+    campaign = start(X="thorns")
+    campaign.attack("A", "X", params=HIT)
+    path = f"/api/characters/{shared.id('A')}/explanation?key=hp"
+    assert "Thorns" in shared.gm.get(path).text
+    assert "Thorns" not in shared.player("A").get(path).text
+
+
+def test_only_the_gm_learns_who_is_at_the_other_end_of_a_link(shared, start):
+    campaign, own = start(), shared.player("A")
+    campaign.hide_fighters("X")
+    campaign.do("X", "hex", on="A")
+    campaign.do("A", "hex", on="X")
+    assert "ends with X&#39;s Focus" in shared.gm.get("/tracker").text
+    effects = own.get(f"/api/characters/{shared.id('A')}").json()["effects"]
+    assert not effects[0]["holds"].get("holders") and effects[1]["hangs_on"]["mark"] == 0
+
+
+def test_a_step_that_moved_a_value_is_the_gms_to_undo_and_goes_whole(shared, start):
+    campaign, own = start(), shared.player("A")
+    campaign.set_table_value("rallies", 1, side=2)
+    assert own.post("/api/do", json={"who": "A", "action": "rally"}).is_success
+    assert "Only the GM" in own.post("/api/undo", json={"who": "A"}).text
+    campaign.undo("A")
+    campaign.do("A", "rally")
+    campaign.undo("A")
+    assert values(own)["side.rallies", 2] == 1

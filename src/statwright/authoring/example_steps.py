@@ -3,50 +3,65 @@
 # Ruff cannot tell that these are Structs, which copy their defaults.
 # ruff: noqa: RUF012
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from msgspec import field
 
+from statwright.authoring.example_scene import Cast, action_chances, check_chances, mismatches
 from statwright.character.dice_source import DiceSource, NoDice
+from statwright.character.effects import EffectSettings, without_effect
+from statwright.character.state import State
 from statwright.character.tape import Choice, Tape
-from statwright.errors import RefusedError, StatwrightError, UnknownNameError, did_you_mean
+from statwright.dice.table_rolls import ROLLED
+from statwright.errors import RefusedError, UnknownNameError
 from statwright.facade.character import Character
-from statwright.language.values import show_value
+from statwright.play import turns
 from statwright.play.calculators import calculate
+from statwright.play.check_run import CheckRun
+from statwright.play.engine import Engine
 from statwright.play.events import Checked, Event, Offered
+from statwright.play.participants import ChooseAction, Participants, participants
 from statwright.play.reactions import find_reactions
+from statwright.play.scene import PlayResult
+from statwright.play.steps import AddEffectStep
+from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten
 from statwright.rules.load.spec import PlainValue, Spec
-from statwright.rules.model.inputs import find_key, read_number
+from statwright.rules.model.procedures import Action
+from statwright.views.action_odds import action_prospects
+from statwright.views.play_reports import reports_of
 
-# The example's own character is under the empty name.
-Characters = dict[str, Character]
-
-_VERBS = ("do", "effect", "remove", "calc", "check", "follow", "add", "drop", "track", "edit")
+_VERBS = (
+    *("do", "effect", "remove", "calc", "check", "follow", "add", "drop", "track", "edit"),
+    *("always", "fight", "turns", "end_fight"),
+)
+_TOLD = ("do", "effect", "remove", "check", "follow", "fight", "turns", "end_fight")
 _GOES_WITH = {
     "gives": ("calc", "check", "follow"),
     "chance": ("check",),
     "against": ("check",),
     "odds": ("check", "do"),
-    "on": ("do",),
-    "says": ("do",),
+    "on": ("do", "follow"),
+    "says": _TOLD,
+    "offers": _TOLD,
+    "foes": ("fight",),
     "rounds": ("effect",),
     "lasting": ("effect",),
     "value": ("effect",),
     "entry": ("add",),
 }
 _OF_A_RESULT = ("success", "automatic", "grade", "roll", "total", "margin")
+_MOST_TURNS = 100
 
 
 class Taken(NamedTuple):
-    """An action or a check that the next step may have taken again."""
+    """What the next step may have taken again."""
 
     step: "ExampleStep"
     # Everyone as they were before it.
-    cast: Characters
+    cast: Cast
     tape: Tape
     events: list[Event]
 
@@ -54,7 +69,7 @@ class Taken(NamedTuple):
 class StepResult(NamedTuple):
     """Everyone after a step, and each way that its answers differ from those expected."""
 
-    cast: Characters
+    cast: Cast
     faults: Sequence[str] = ()
     taken: Taken | None = None
 
@@ -76,6 +91,12 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     drop: str = ""
     track: str = ""
     edit: bool = False
+    always: str = ""
+    # Who starts a fight, and who makes its second side.
+    fight: list[str] = []
+    foes: list[str] = []
+    turns: int = 0
+    end_fight: bool = False
     with_: dict[str, Any] = field(default={}, name="with")
     rounds: int | None = None
     lasting: bool = False
@@ -85,6 +106,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     chance: PlainValue = None
     odds: dict[str, Any] = {}
     says: list[str] = []
+    offers: list[str] | None = None
     refused: bool = False
 
     def validate(self, report: MistakeLog) -> None:
@@ -98,158 +120,139 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             report.add_missing(
                 self.at, "A step that is refused has no 'gives', 'chance', 'odds' or 'says'."
             )
-        if self.do and self.odds and self.says:
-            report.add_missing(
-                self.at, "With 'odds' the action is not taken, so it 'says' nothing."
-            )
+        is_asked = (self.odds or self.chance is not None) and not self.gives
+        if is_asked and (self.says or self.offers is not None):
+            advice = "With 'odds' the action is not taken, so it 'says' nothing."
+            report.add_missing(self.at, advice)
+        if not 0 <= self.turns <= _MOST_TURNS:
+            report.add(self.at.child("turns"), f"A step passes from 1 to {_MOST_TURNS} turns.")
 
     def take(self, last: StepResult) -> StepResult:
         """Take this step after the last, with seeded dice."""
-        cast = last.cast
-        by, given = _character_key(cast, self.by), dict(flatten(self.with_))
-        actor = cast[by]
-        if self.do:
-            return (
-                self._check_action_odds(cast, by, given) if self.odds else self._act(cast, Tape())
-            )
-        if self.check:
-            return self._check(cast, by, given)
-        if self.follow:
-            return self._follow(last, given)
+        cast, given = last.cast, dict(flatten(self.with_))
+        who = cast.id_of(self.by)
         if self.calc:
-            return StepResult(
-                cast, mismatches(self.gives, calculate(actor.state, self.calc, given))
-            )
-        return StepResult(cast | {by: self._change_character(actor, given)})
+            found = calculate(cast.character(who).state, self.calc, given)
+            return StepResult(cast, mismatches(self.gives, found))
+        if self.do and self.odds:
+            return StepResult(cast, self._action_odds(cast, who, given))
+        faults = self._check_odds(cast, given) if self.check else []
+        if (self.chance is not None or self.odds) and not self.gives:
+            return StepResult(cast, faults)
+        step, before, tape = self._follow(last, given) if self.follow else (self, cast, Tape())
+        played = step._play(before, DiceSource(0, tape=tape))
+        faults += self._report_mismatches(before, played)
+        return StepResult(
+            before.after(played.scene), faults, Taken(step, before, tape, played.events)
+        )
+
+    def _play(self, cast: Cast, dice: DiceSource) -> PlayResult:
+        scene, who, given = cast.scene, cast.id_of(self.by), dict(flatten(self.with_))
+        if self.do:
+            parties, choose = self._parties(cast, who, given)
+            dice.speaker = None if parties.speaker is None else scene.states[who]
+            return parties.perform(scene, choose, dice)
+        if self.fight or self.turns or self.end_fight:
+            return self._play_turns(cast, dice, given)
+        engine = Engine(scene, dice)
+        if self.check:
+            run = self._check_run(cast, engine, given)
+            run.roll(run.prepare(), (self.check,))
+        elif self.effect:
+            settings = EffectSettings(self.rounds, self.lasting, self.value)
+            AddEffectStep(self.effect, tuple(given.items()), settings).run(engine, who, who)
+        elif self.remove:
+            engine.update(who, without_effect(scene.states[who], self.remove))
+        else:
+            engine.update(who, self._change_character(cast.character(who), given).state)
+        engine.notice()
+        return engine.result()
+
+    def _play_turns(self, cast: Cast, dice: DiceSource, given: dict[str, Any]) -> PlayResult:
+        scene, events = cast.scene, list[Event]()
+        if bool(self.fight) == bool(cast.order):
+            raise RefusedError(f"There is {'a' if cast.order else 'no'} fight under way.")
+        if rolled := given.pop(ROLLED, None):
+            dice.use_table_rolls(str(rolled))
+        if self.fight:
+            return turns.begin(scene, cast.entrants(self.fight, self.foes, given), dice)
+        for key in given:
+            raise UnknownNameError.among("parameter of a turn", key, [ROLLED])
+        if cast.order and self.end_fight:
+            return turns.leave(scene, [each.id for each in cast.order.fighters], dice)
+        for _ in range(self.turns):
+            scene, more = turns.next_turn(scene, dice)
+            events += more
+        return PlayResult(scene, events)
 
     def _change_character(self, actor: Character, given: dict[str, Any]) -> Character:
-        if self.effect:
-            return actor.with_effect(
-                self.effect, given, self.rounds, self.lasting, value=self.value
-            )
-        if self.remove:
-            return actor.without_effect(self.remove)
+        if self.always:
+            return actor.always(self.always)
         if self.add:
             return actor.with_entry(self.add, self.entry, given)
         if self.drop:
             return actor.without_entry(self.drop)
         return actor.track(self.track, given, DiceSource(0)) if self.track else actor.edit(given)
 
-    def _check_action_odds(self, cast: Characters, by: str, given: dict[str, Any]) -> StepResult:
-        first = cast[by].prospects(
-            self.do, [cast[_character_key(cast, n)] for n in self.on], **given
-        )[0]
-        known = {"hit": first.hit, "down": first.down, "mean": first.mean}
-        known |= {f"loses.{lost}": chance for lost, chance in first.loses.items()}
-        known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
-        return StepResult(cast, mismatches(self.odds, known))
+    def _parties(
+        self, cast: Cast, who: int, given: dict[str, Any]
+    ) -> tuple[Participants, ChooseAction]:
+        def choose(taker: int, _: State) -> tuple[Action, dict[str, Any]]:
+            move = cast.character(taker).move(self.do)
+            return move.action, move.typed | given
 
-    def _act(self, cast: Characters, tape: Tape) -> StepResult:
-        by, names = _character_key(cast, self.by), [_character_key(cast, name) for name in self.on]
-        given, dice_source = dict(flatten(self.with_)), DiceSource(0, tape=tape)
-        done = cast[by].exchange(self.do, [cast[name] for name in names], given, dice_source)
-        said = str(done)
-        return StepResult(
-            cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)),
-            [f"it does not say '{each}', but: {said}" for each in self.says if each not in said],
-            Taken(self, cast, tape, done.events),
-        )
+        move, targets = cast.character(who).move(self.do), list(map(cast.id_of, self.on))
+        return participants(cast.scene.states, [who], move, targets), choose
 
-    def _check(self, cast: Characters, by: str, given: dict[str, Any]) -> StepResult:
-        actor, other = cast[by], cast[_character_key(cast, self.against)] if self.against else None
-        found = []
-        if self.chance is not None or self.odds:
-            made = actor.attempt(self.check, given, NoDice(), other)
-            if self.chance is not None:
-                found += mismatches({"chance": self.chance}, {"chance": made.chance()})
-            if self.odds:
-                grades = made.grades()
-                known = {key: grades.get(each.label, 0) for key, each in made.check.grades.items()}
-                for part, chances in made.parts().items():
-                    known |= {f"{part}.{_literal(value)}": p for value, p in chances.items()}
-                found += mismatches(self.odds, known)
-            if not self.gives:
-                return StepResult(cast, found)
-        done = self._roll(cast, Tape())
-        return done._replace(faults=found + self._result_mismatches(done))
+    def _check_run(self, cast: Cast, engine: Engine, given: dict[str, Any]) -> CheckRun:
+        opponent = cast.id_of(self.against) if self.against else None
+        return CheckRun(engine, cast.id_of(self.by), self.check, given, opponent)
 
-    def _roll(self, cast: Characters, tape: Tape) -> StepResult:
-        names = [_character_key(cast, name) for name in (self.by, *filter(None, [self.against]))]
-        actor, *other = (cast[name] for name in names)
-        run = actor.check_run(
-            self.check, dict(flatten(self.with_)), DiceSource(0, tape=tape), *other
-        )
-        run.roll(run.prepare(), (self.check,))
-        states = run.context.states
-        after = {name: Character(cast[name].game, states[k]) for k, name in enumerate(names)}
-        return StepResult(cast | after, (), Taken(self, cast, tape, run.context.events))
+    def _action_odds(self, cast: Cast, who: int, given: dict[str, Any]) -> list[str]:
+        parties, choose = self._parties(cast, who, given)
+        speaker = None if parties.speaker is None else cast.character(who).state
+        plan = parties.plan(cast.scene, parties.takers[0], choose)
+        first = action_prospects(*plan, parties.on, speaker)[0]
+        return mismatches(self.odds, action_chances(first))
 
-    def _follow(self, last: StepResult, given: dict[str, Any]) -> StepResult:
-        """The step before is taken again, as it is in a campaign."""
-        events = last.taken.events if last.taken else []
+    def _check_odds(self, cast: Cast, given: dict[str, Any]) -> list[str]:
+        if self.chance is None and not self.odds:
+            return []
+        made, found = self._check_run(cast, Engine(cast.scene, NoDice()), given).for_odds(), []
+        if self.chance is not None:
+            found += mismatches({"chance": self.chance}, {"chance": made.chance()})
+        if self.odds:
+            found += mismatches(self.odds, check_chances(made))
+        return found
+
+    def _follow(self, last: StepResult, given: dict[str, Any]) -> tuple["ExampleStep", Cast, Tape]:
+        """The step before, which is taken again with this choice, as it is in a campaign."""
+        events, id_of = last.taken.events if last.taken else [], last.cast.id_of
         offers = (e for e in events if type(e) is Offered and e.applies)
-        places = [(e.place, e.key) for e in offers if find_reactions(self.follow, {e.key: e.label})]
+        own = (each for each in offers if not self.by or each.who == id_of(self.by))
+        places = [(e.place, e.key) for e in own if find_reactions(self.follow, {e.key: e.label})]
         replays = (e.result.replay for e in events[::-1] if type(e) is Checked)
         places += [(each.retake.place, self.follow) for each in replays if each and each.retake]
         if not (last.taken and places):
             raise RefusedError("The step before left nothing to follow up or react to.")
         step, cast, tape, _ = last.taken
-        tape = Tape().again(tape.noted, [*tape.made, Choice(*places[0], given)])
-        done = step._act(cast, tape) if step.do else step._roll(cast, tape)
-        return done._replace(faults=self._result_mismatches(done) if self.gives else [])
+        choice = Choice(*places[0], given, list(map(id_of, self.on)))
+        return step, cast, Tape().again(tape.noted, [*tape.made, choice])
 
-    def _result_mismatches(self, done: StepResult) -> list[str]:
-        assert done.taken
-        results = [each.result for each in done.taken.events if type(each) is Checked]
-        result = next((each for each in results if each.follow_up or each.decided_by), results[0])
-        parts = {name: result.part(name) for name in (*_OF_A_RESULT, *result.parts)}
-        return mismatches(self.gives, parts)
-
-
-def _character_key(cast: Characters, name: str) -> str:
-    if (key := "" if name in ("", "self") else find_key(name, cast)) is None:
-        raise UnknownNameError.among("one of the example's others", name, filter(None, cast))
-    return key
-
-
-def sheet_mismatches(expected: Mapping[str, Any], cast: Characters) -> list[str]:
-    """`foe.hp` is a value of the other who is called `foe`."""
-    found = []
-    for key, wanted in expected.items():
-        name, _, rest = key.partition(".")
-        character, value = (cast[name], rest) if name and name in cast else (cast[""], key)
-        # A key such as `gear.arrows.quantity` is an entry's field.
-        of_entry = value not in character and value.partition(".")[0] in character.state.rules.lists
-        try:
-            found += _differences(
-                key, character.evaluate(value) if of_entry else character[value], wanted
-            )
-        except StatwrightError as error:
-            found.append(str(error))
-    return found
-
-
-def mismatches(expected: Mapping[str, Any], outputs: Mapping[str, Any]) -> list[str]:
-    found = []
-    for name, wanted in expected.items():
-        if (key := find_key(name, outputs)) is None:
-            found.append(f"It gives no '{name}'.{did_you_mean(name, outputs)}")
-        else:
-            found += _differences(name, outputs[key], wanted)
-    return found
-
-
-def _differences(key: str, value: Any, wanted: Any) -> list[str]:
-    if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        same = value == read_number(wanted)
-    elif isinstance(value, tuple):
-        same = list(value) == wanted
-    else:
-        same = value is wanted or (isinstance(value, str) and value == wanted)
-    return [] if same else [f"{key} is {_literal(value)}, not {_literal(wanted)}"]
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, str):
-        return f"'{value}'"
-    return str(value).lower() if isinstance(value, bool) else show_value(value)
+    def _report_mismatches(self, before: Cast, played: PlayResult) -> list[str]:
+        reports = reports_of(before.scene, played).values() if self.says else ()
+        said = "\n".join(f"{each.name}: {each.paragraph()}" for each in reports)
+        found = [f"it does not say '{each}', but: {said}" for each in self.says if each not in said]
+        offers = [e for e in played.events if type(e) is Offered and e.applies and e.affordable]
+        offered = sorted({each.label for each in offers})
+        if self.offers is not None and [*map(entry_key, offered)] != sorted(
+            map(entry_key, self.offers)
+        ):
+            found.append(f"it offers {', '.join(offered) or 'no reaction'}")
+        if self.gives:
+            results = [each.result for each in played.events if type(each) is Checked]
+            decided = [each for each in results if each.follow_up or each.decided_by]
+            first = (decided or results)[:1]
+            parts = {k: each.part(k) for each in first for k in (*_OF_A_RESULT, *each.parts)}
+            found += mismatches(self.gives, parts)
+        return found

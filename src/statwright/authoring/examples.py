@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from statwright.authoring.example_steps import ExampleStep, StepResult, sheet_mismatches
+from statwright.authoring.example_scene import Cast
+from statwright.authoring.example_steps import ExampleStep, StepResult
 from statwright.authoring.lint import lint
 from statwright.authoring.load import is_file_name, ruleset
 from statwright.errors import InputError, StatwrightError
@@ -123,8 +124,8 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
             cast[name] = game.new(title(name), dict(flatten(values)), "entered", example.options, 0)
         except StatwrightError as error:
             return [f"creation: {error}"]
-    failures = [f"creation: {each}" for each in sheet_mismatches(example.expect, cast)]
-    done = StepResult(cast)
+    done = StepResult(Cast(cast))
+    failures = [f"creation: {each}" for each in done.cast.mismatches(example.expect)]
     for number, step in enumerate(example.steps, start=1):
         where = f"step {number}"
         try:
@@ -137,7 +138,7 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
             if step.refused:
                 return [*failures, f"{where}: should have been refused"]
             done = after
-        found = [*done.faults, *sheet_mismatches(step.expect, done.cast)]
+        found = [*done.faults, *done.cast.mismatches(step.expect)]
         failures += [f"{where}: {each}" for each in found]
     return failures
 

@@ -27,6 +27,7 @@ from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK
 from statwright.rules.ruleset import Ruleset
+from statwright.views.charges import with_charges_left
 from statwright.views.play_reports import reports_of
 from statwright.views.report import Report
 from statwright.views.sheet import make_sheet
@@ -199,6 +200,10 @@ class Character(CharacterQueries):
     def always(self, reaction: str, always: bool = True) -> "Character":
         """They take that reaction whenever they can. Only a campaign can offer one afterwards."""
         return self._with_state(with_always(self.state, reaction, always))
+
+    def recharged(self, move: str | None = None, left: int | None = None) -> "Character":
+        """With all the charges of that move or trigger, or of each; or with that many `left`."""
+        return self._with_state(with_charges_left(self.state, move, left))
 
     def with_entry(
         self, list_name: str, name: str, fields: Mapping[str, Any] | None = None, /, **more: Any

@@ -58,6 +58,9 @@ class Triggered(_Event, frozen=True):
     # What it changed of the action or check, such as `amount 7 → 14`.
     changed: tuple[str, ...] = ()
     reaction: bool = False
+    # In a campaign: each character and input or tracker that it moved. The key is empty for one
+    # who suffers an action that it changed, such as `damage`.
+    moved: tuple[tuple[int, str], ...] = ()
 
 
 class Offered(_Event, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from statwright.character.entry_arguments import EntryArgument, usable_entries
@@ -73,9 +74,13 @@ def untargeted_entry_moves(state: State) -> list[Move]:
 
 
 def find_move(state: State, name: str) -> Move | None:
-    """The action of that name, or else the one that their entry of that name is for."""
-    key = find_key(name, state.rules.actions)
-    return Move(state.rules.actions[key]) if key else find_entry_move(state, name)
+    """By an action's key, or else by the name of an entry that it is for, or by its label."""
+    if key := find_key(name, state.rules.actions):
+        return Move(state.rules.actions[key])
+    if move := find_entry_move(state, name):
+        return move
+    moves = chain(map(Move, state.rules.actions.values()), every_move(state))
+    return next((each for each in moves if entry_key(each.action.label) == entry_key(name)), None)
 
 
 def find_entry_move(state: State, name: str) -> Move | None:
@@ -96,10 +101,11 @@ def entry_action_names(state: State) -> list[str]:
     return [each.label for each in every_move(state) if each.action.is_of_an_item]
 
 
-def every_move(state: State, label: str | None = None) -> Iterator[Move]:
+def every_move(state: State, label: str | None = None, *, charged: bool = False) -> Iterator[Move]:
     """The game's attack, then the actions that entries bring, then the game's other actions.
 
-    An entry is passed over, and its actions left uncompiled, if they could not have this `label`.
+    An entry is passed over, and its actions left uncompiled, if they could not have this `label`
+    or, with `charged`, if none of them has charges.
     """
     actions = state.rules.actions
     if ATTACK in actions:
@@ -108,6 +114,8 @@ def every_move(state: State, label: str | None = None) -> Iterator[Move]:
         if entry.source not in owner.catalogue:
             continue
         if label is not None and not label.startswith(entry_key(entry.name)):
+            continue
+        if charged and not owner.catalogue[entry.source].has_charges:
             continue
         own = owner.catalogue.actions(entry.source)
         for action in own.values():

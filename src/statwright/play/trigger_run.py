@@ -1,6 +1,6 @@
 """Fire one trigger: ask whether it applies, then take its action and change the moment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import structs
@@ -132,6 +132,19 @@ class TriggerRun(ActionRun):
             del context.events[place]
             return
         occasion.fired = True
+        if context.dice_source.tape:
+            moved = tuple(self._moved_since(before[0]))
+            context.events[place] = structs.replace(
+                announced, changed=tuple(self._changed), moved=moved
+            )
+
+    def _moved_since(self, start: int) -> Iterator[tuple[int, str]]:
+        occasion, states = self._occasion, self.context.states
+        if self._changes and occasion.subject == "action" and occasion.actor in occasion.targets:
+            yield occasion.actor, ""
+        for who, before in dict(reversed(self.context.changes[start:])).items():
+            old, new = ({**e.record.inputs, **e.record.trackers} for e in (before, states[who]))
+            yield from ((who, key) for key in old | new if old.get(key) != new.get(key))
 
     @property
     def is_private(self) -> bool:

@@ -98,8 +98,8 @@ def rekeyed_since(db: Database, kind: Kind, key: str | None, start: int) -> list
 
 
 def changes_fight_or_names(db: Database, number: int) -> bool:
-    """Whether in this step the fight changed, or anything came, went or was renamed."""
-    where = "step = ? AND (changes.kind = 'fight' OR old_key IS NOT new_key)"
+    """Whether this step changed the fight or the table, or made, removed or renamed anything."""
+    where = "step = ? AND (changes.kind IN ('fight', 'tallies') OR old_key IS NOT new_key)"
     return next(_iterate_where(db, where, number), None) is not None
 
 

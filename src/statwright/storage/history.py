@@ -221,14 +221,16 @@ def step(db: Database, number: int, thing_id: int | None = None) -> Step:
 def _notes(step: Step) -> list[str]:
     """Those who fared alike share a line."""
     names: dict[str, list[str]] = {}
+    of_the_table = [each for each in step.touched if each.kind in ("fight", "tallies")]
     for touch in step.touched:
-        if touch.note:
+        if touch.note and touch not in of_the_table:
             names.setdefault(touch.note, []).append(touch.name)
     alone = step.count == 1 and (step.actor is None or step.touched[0].kind != "character")
     lines = [
         note[:1].upper() + note[1:] if alone else f"{', '.join(each)}: {note}"
         for note, each in names.items()
     ]
+    lines += [each.note[:1].upper() + each.note[1:] for each in of_the_table if each.note]
     more = step.count - len(step.touched) if lines else 0
     return lines + [f"…and {more:,} more"] * bool(more)
 

@@ -35,6 +35,7 @@ def quoted(db: Database, number: int) -> str:
 
 def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[ValueChange]:
     """The newest changes in force to one field of a character."""
+    discreet = current_author().role != "gm"
     rows = db.sql.execute(
         """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
            ORDER BY step DESC LIMIT ?""",
@@ -42,7 +43,7 @@ def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Va
     ).fetchall()
     return [
         ValueChange(
-            cause(_read_step(db, step, thing_id), thing_id),
+            cause(_read_step(db, step, thing_id), thing_id, path[1], discreet=discreet),
             old,
             new,
             partial(_inputs_before, db, thing_id, step),

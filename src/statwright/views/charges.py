@@ -1,13 +1,16 @@
 """What a character has left to spend: charges, the parts of their turn, and their reactions."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from statwright.character.state import State
+from statwright.errors import InputError, UnknownNameError
 from statwright.language.scalar.compiler import Params
 from statwright.play.moves import every_move
-from statwright.play.reactions import needed_params
+from statwright.play.reactions import find_reactions, needed_params
 from statwright.play.trigger_run import own_params
 from statwright.play.uses import charges_key, charges_left, parts_left
+from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action
 from statwright.views.sheet_model import Reaction, Uses
 
@@ -26,6 +29,24 @@ def charges_of(state: State) -> list[Uses]:
             left = charges_left(state, action, params)
             found[key] = Uses(key, label, left, most, key in every_turn)
     return list(found.values())
+
+
+def with_charges_left(state: State, name: str | None, left: Any) -> State:
+    """Those that are shown under that name, or else all, are set by hand. None is all of them."""
+    if name is None:
+        if left is not None:
+            raise InputError("Name the move that has that many left.", key="move")
+        return state.with_counts(spent={})
+    known, spent = {each.key: each for each in charges_of(state)}, dict(state.record.spent)
+    labels, who = {key: each.label for key, each in known.items()}, state.record.name
+    if not (keys := find_reactions(str(name), labels)):
+        what = f"move of {who} that has charges"
+        raise UnknownNameError.among(what, str(name), labels.values(), who=who)
+    for key in keys:
+        wanted = Input(key="left", label="The charges left", min=0, max=known[key].most)
+        kept: Any = known[key].most if left is None else wanted.read(left)
+        spent[key] = known[key].most - kept
+    return state.with_counts(spent={key: count for key, count in spent.items() if count})
 
 
 def parts_of(state: State) -> list[Uses]:
@@ -52,7 +73,7 @@ def reaction_lines(state: State) -> list[Reaction]:
 
 
 def _limited(state: State) -> Iterator[tuple[str, Action, Params]]:
-    for move in every_move(state):
+    for move in every_move(state, charged=True):
         if move.action.charges:
             yield move.label, move.action, move.params
     for held in state.triggers.held:

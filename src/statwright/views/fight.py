@@ -1,10 +1,11 @@
 """The one model of a fight, which the terminal and the browser draw."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from statwright.character.record import Link
 from statwright.character.state import State
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import rename_awaited_fighters
@@ -72,12 +73,11 @@ class Fighter(Struct, kw_only=True):
     def badges(self) -> list[Badge]:
         """Conditions, then effects. An effect shares the badge of the condition of its name."""
         effects = {e.name: Badge(e.title, e.details, e.rounds, False) for e in self.effects}
-        conditions = [
-            effects.pop(c.label, Badge(c.label, "", None, True))._replace(
-                about=c.text, condition=True
-            )
-            for c in self.conditions
-        ]
+        conditions = []
+        for each in self.conditions:
+            badge = effects.pop(each.label, Badge(each.label, "", None, True))
+            about = " ".join(filter(None, [each.text, badge.about and f"({badge.about})"]))
+            conditions.append(badge._replace(about=about, condition=True))
         return [*conditions, *effects.values()]
 
 
@@ -128,12 +128,18 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
     assert order
     names = {who: state.record.name for who, state in scene.states.items()}
     fighters = {each.id: scene.states[each.id] for each in order.fighters}
+    links = {
+        Link(each.holds.name, each.holds.mark): f"{names[who]}'s {each.name}"
+        for who, state in fighters.items()
+        for each in state.record.effects
+        if each.holds
+    }
     return FightView(
         round=order.round,
         turn=scene.states[order.acting.id].record.name,
         members=[
             _view_fighter(
-                each, order, rename_awaited_fighters(scene.states[each.id], names.get), done
+                each, order, rename_awaited_fighters(scene.states[each.id], names.get), done, links
             )
             for each in order.fighters
         ],
@@ -144,8 +150,14 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
     )
 
 
-def _view_fighter(member: Member, order: Order, state: State, done: Container[str]) -> Fighter:
-    rules = state.rules
+def _view_fighter(
+    member: Member, order: Order, state: State, done: Container[str], links: Mapping[Link, str]
+) -> Fighter:
+    """`links` names each effect in the fight that others hang on, with whose it is."""
+    rules, effects = state.rules, own_effects(state)
+    for line, effect in zip(effects, state.effects, strict=True):
+        if effect.hangs_on and effect.hangs_on in links:
+            line.hangs_on = links[effect.hangs_on]
     return Fighter(
         id=member.id,
         name=state.record.name,
@@ -154,7 +166,7 @@ def _view_fighter(member: Member, order: Order, state: State, done: Container[st
         acting=member.id == order.acting.id,
         pools=pools_of(state),
         conditions=conditions_of(state),
-        effects=own_effects(state),
+        effects=effects,
         side=member.side,
         out=is_out(state),
         hidden=member.hidden,

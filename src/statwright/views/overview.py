@@ -1,6 +1,6 @@
 """A game's rules in words: what can be typed, what is worked out, and what can be done."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -15,6 +15,7 @@ from statwright.rules.model.names import LookupTable
 from statwright.rules.model.procedures import Procedure
 from statwright.rules.rules import Rules, Ruling
 from statwright.rules.ruleset import Ruleset
+from statwright.views import rule_texts
 
 
 class Parameter(Struct):
@@ -64,6 +65,11 @@ class Overview(Struct, kw_only=True):
     calculators: list[Item]
     lists: list[Item]
     effects: list[Item]
+    # Each of these four is worded in its `about`.
+    triggers: list[Item]
+    charges: list[Item]
+    parts: list[Item]
+    shared: list[Item]
     # Those that can be rolled on. The `detail` has a line for each row.
     tables: list[Item]
     rulings: list[Ruling]
@@ -77,6 +83,10 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
     for each in visible:
         if each.stat and each.stat != each.key:
             parts.setdefault(each.stat, []).append(each.key.removeprefix(each.stat))
+
+    def worded(texts: Callable[[Rules], Iterable[rule_texts.RuleText]]) -> list[Item]:
+        return [Item(*each) for each in texts(rules)]
+
     return Overview(
         id=ruleset.id,
         name=ruleset.name,
@@ -109,6 +119,10 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
             Item(key, each.label or title(key), each.about, _changes_text(each.changes.items()))
             for key, each in rules.spec.effects.items()
         ],
+        triggers=worded(rule_texts.trigger_texts),
+        charges=worded(rule_texts.charge_texts),
+        parts=worded(rule_texts.part_texts),
+        shared=worded(rule_texts.tally_texts),
         tables=[_table_item(key, each) for key, each in rules.names.tables.items() if each.roll],
         rulings=rules.rulings,
     )

@@ -61,6 +61,7 @@ def _add_events(report: Report, events: list[Event], states: Mapping[int, State]
         story[-1] += lines
         report.changed |= type(event) is Tallied
         aimed |= type(event) is Struck and event.aimed
+    remarks = [each for each in remarks if each not in report.said]
     report.said += remarks
     story[-1] += remarks
     # What a turn triggers is also told in order.

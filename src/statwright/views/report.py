@@ -105,7 +105,9 @@ class Report(Struct, kw_only=True):
         lines += [change.text for change in self.changes]
         lines += [f"Now {c.label}. {c.text}".strip() for c in self.conditions_gained]
         lines += [f"No longer {condition.label}" for condition in self.conditions_lost]
-        idle &= checks and not (self.changed or self.offers or (self.with_others and lines))
+        idle &= checks and not (
+            self.changed or self.offers or self.story or (self.with_others and lines)
+        )
         return [*lines, *self.notices, *["Nothing changed."] * idle]
 
 

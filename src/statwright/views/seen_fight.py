@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from statwright.character.record import number_from_stored
+from statwright.character.record import Effect, Link, number_from_stored
 from statwright.character.state import State
 from statwright.play.checks.result import CheckResult
 from statwright.play.scene import Scene, is_out
@@ -78,12 +78,21 @@ def view_fight_as_player(
 
 
 def without_secret_values(state: State) -> State:
-    """A character as their player may read them: without the number that a save has to beat."""
+    """A character as their player may read them.
+
+    That is without the number that a save has to beat, or who is at the other end of a link.
+    """
     ready = state.rules.effects
-    effects = tuple(
-        structs.replace(e, value=None) if e.source in ready and ready[e.source].secret else e
-        for e in state.record.effects
-    )
+    own = {each.holds.mark for each in state.record.effects if each.holds}
+
+    def known(each: Effect) -> Effect:
+        if each.source in ready and ready[each.source].secret:
+            each = structs.replace(each, value=None)
+        if each.hangs_on and each.hangs_on.mark not in own:
+            each = structs.replace(each, hangs_on=Link(each.hangs_on.name, 0))
+        return structs.replace(each, holds=each.holds and Link(each.holds.name, each.holds.mark))
+
+    effects = tuple(map(known, state.record.effects))
     return state if effects == state.record.effects else state.replace(effects=effects)
 
 

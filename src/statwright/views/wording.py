@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
+from statwright.language.syntax.tree import Compare, Logic
 from statwright.language.values import show_value
 from statwright.play.events import (
     Acted,
@@ -28,6 +29,8 @@ def report_lines(event: Event, name_of: Callable[[int], str]) -> list[str]:
     match event:
         case Checked(result=result):
             return [*(f"{r.character}: {r}" for r in (result.opponent,) if r), str(result)]
+        case Rolled(roll=roll) if isinstance(roll.tree, Compare | Logic):
+            return [f"Rolls {roll.working}: {show_value(bool(roll.total))}"]
         case Rolled(roll=roll):
             return [f"Rolls {roll}"]
         case Said(text=text):

@@ -21,7 +21,9 @@ def both(shared, visit):
 def test_an_offer_comes_and_goes_on_both_screens(both):
     campaign, gm, phone = both
     campaign.attack("Imp", "Ada", params=HIT)
-    expect(gm.locator("#turn [data-use='Action']")).to_have_accessible_name("Action: 0 of 1 left")
+    expect(gm.locator("#turn-bar [data-use='Action']")).to_have_accessible_name(
+        "Action: 0 of 1 left"
+    )
     press(phone, "Ada reacts with Retort")
     dialog = phone.get_by_role("dialog")
     press(dialog, "React")
@@ -32,7 +34,7 @@ def test_an_offer_comes_and_goes_on_both_screens(both):
     assert campaign["Imp"]["hp"] == 7
     press(gm, "Ada reacts with Parry")
     expect(phone.locator("#reactions")).to_be_hidden()
-    expect(phone.locator("#turn [data-use]")).to_have_accessible_name("Reaction: 0 of 1 left")
+    expect(phone.locator("#turn-bar [data-use]")).to_have_accessible_name("Reaction: 0 of 1 left")
     assert (campaign["Ada"]["hp"], campaign["Imp"]["hp"]) == (10, 10)
 
 

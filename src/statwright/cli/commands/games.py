@@ -32,7 +32,7 @@ def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) ->
     """Show a game's rules, under any options given.
 
     SECTION is one of methods, options, stats, inputs, values, conditions, actions, checks,
-    calculators, lists, effects and rulings.
+    calculators, lists, effects, triggers, charges, parts, shared, tables and rulings.
     """
     overview = open_service(Games).load_game(ruleset).overview(options)
     data = getattr(overview, section) if section else overview

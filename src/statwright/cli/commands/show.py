@@ -69,10 +69,10 @@ def emit_sheet(saved: Saved) -> None:
 @argument.words(required=True, metavar="VALUE", shell_complete=suggestions.values)
 @option.flag("--full", help="Every formula as the ruleset has it, and every value.")
 def explain_command(who: str, words: tuple[str, ...], full: bool) -> None:
-    """Show how a number came about, in the game's own words, with its effects and rulings.
+    """Show how a number came about, in the game's own words, with its effects and triggers.
 
     VALUE is a key or a label on the sheet, a tracker, an entry of a list, or the row and column
-    of a table. For an action or a check, it gives the rulings.
+    of a table. For an action or a check, it gives the triggers and the rulings.
     """
     explanation = open_campaign().explain(who, " ".join(words))
     emit(

@@ -29,6 +29,10 @@ SECTIONS = {
     "calculators": "Calculators, for 'calc'",
     "lists": "Lists, for 'add'",
     "effects": "Ready-made effects, for 'effect'",
+    "triggers": "Triggers and reactions",
+    "charges": "Charges",
+    "parts": "Parts of a turn",
+    "shared": "Values of the table, for 'table'",
     "tables": "Tables, for 'roll'",
     "rulings": "Rulings",
 }

@@ -49,6 +49,8 @@ class CatalogueItem(Struct, kw_only=True):
     effect_type: str = ""
     grants: list[Grant] = []
     triggers: list[Trigger] = []
+    # Whether one of its actions has, which a sheet shows.
+    has_charges: bool = False
     # Whether it has actions.
     acts: bool = False
 
@@ -160,6 +162,7 @@ class Catalogue:
         item.effect_type, item.acts = fold(spec.effect_type), bool(spec.actions)
         item.grants = read_grants(spec.grants, self._catalogues, env)
         item.triggers = self._compile_triggers(key, spec, context)
+        item.has_charges = any(each.charges for each in spec.actions.values())
         return item
 
     def _given(self, key: str) -> dict[str, Input]:

@@ -91,6 +91,8 @@ class Names(Struct, kw_only=True):
             parts = [key for key in self.labels if key.startswith(f"{owner}.")]
             advice = did_you_mean(f"{owner}.{part}", parts)
             raise UnknownNameError(f"{self.labels[owner]} has no part called '{part}'.{advice}")
+        # A name that starts with a colon is the engine's own, and cannot be typed.
+        also = (each for each in also if not each.startswith(":"))
         raise UnknownNameError.among("value", name, [*also, *self.labels, *self.aliases])
 
     def tagged(self, name: str) -> list[str] | None:

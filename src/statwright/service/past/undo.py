@@ -154,6 +154,9 @@ def _changes_for_character(
     steps = {(each.step, each.undone) for each in found}
     if all(_reverses_whole_step(db, *each, thing_id, touched=bool(own)) for each in steps):
         return found
+    if own and all(each.id == thing_id or each.kind == "tallies" for each in found):
+        # What they alone gained or spent of the table's values goes with it.
+        return found
     passing = [c for c in found if c.kind == "character" and None in (c.old_key, c.new_key)]
     if own and passing == own:
         # The rest of the step followed from their coming or going, such as a place in the fight.

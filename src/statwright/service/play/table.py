@@ -3,12 +3,8 @@
 from contextlib import suppress
 from typing import Annotated, Any
 
-from msgspec import structs
-
 from statwright.errors import InputError, RefusedError, StatwrightError, UnknownNameError
-from statwright.facade.character import Character
 from statwright.language.values import show_value
-from statwright.play.reactions import find_reactions
 from statwright.play.scene import Scene
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.inputs import Input
@@ -20,12 +16,10 @@ from statwright.service.scenes import read_order, read_tallies, save_tallies
 from statwright.service.session import Session
 from statwright.service.transaction import Transaction
 from statwright.storage.author import current_author
-from statwright.views.charges import charges_of
 from statwright.views.history.step_kind import StepKind
 from statwright.views.tallies import TableValue, readers, table_values
 
 _GAIN = Input(key="gain", label="The gain")
-_LEFT = Input(key="left", label="The charges left", min=0)
 
 
 class TableValues(Session):
@@ -35,8 +29,9 @@ class TableValues(Session):
 
         A player gets none that is hidden, and those that are worked out count only whom they see.
         """
+        reader, is_gm = current_author().character, current_author().role == "gm"
         with self.reading() as tx:
-            return values_for(tx, current_author().character, secrets=current_author().role == "gm")
+            return table_values(_scene(tx, reader, secrets=is_gm), secrets=is_gm)
 
     @change(
         StepKind("table", "table {name}", ("value", "gain", "side"), headline="{} was changed"),
@@ -76,19 +71,9 @@ class TableValues(Session):
     )
     def recharge(self, who: Who, move: str | None = None, left: Any = None) -> Outcome:
         """Give back the charges of a move or a trigger, or of all. With `left`, leave that many."""
-        if move is None and left is not None:
-            raise InputError("Name the move that has that many left.", key="move")
-
-        def changed(before: Character) -> Character:
-            return Character(
-                before.game, before.state.with_counts(spent=_spent(before, move, left))
-            )
-
-        return outcome(self.tx, change_each(self.tx, self.tx.several(who), changed, remarks=True))
-
-
-def values_for(tx: Transaction, reader: int | None, *, secrets: bool) -> list[TableValue]:
-    return table_values(_scene(tx, reader, secrets=secrets), secrets=secrets)
+        chosen = self.tx.several(who)
+        reports = change_each(self.tx, chosen, lambda c: c.recharged(move, left), remarks=True)
+        return outcome(self.tx, reports)
 
 
 def _scene(tx: Transaction, reader: int | None, *, secrets: bool) -> Scene:
@@ -135,18 +120,3 @@ def _find(scene: Scene, name: str, side: int | None, game: str | None) -> tuple[
         games = " or ".join(scene.states[who].rules.family for who, *_ in found)
         raise InputError(f"Say which game's {label} is meant: {games}.", key="game")
     return found[0]
-
-
-def _spent(character: Character, move: str | None, left: Any) -> dict[str, int]:
-    if move is None:
-        return {}
-    known, spent = {e.key: e for e in charges_of(character.state)}, dict(character.record.spent)
-    labels = {key: each.label for key, each in known.items()}
-    if not (keys := find_reactions(str(move), labels)):
-        what = f"move of {character.name} that has charges"
-        raise UnknownNameError.among(what, str(move), labels.values(), who=character.name)
-    for key in keys:
-        most = known[key].most
-        kept: Any = most if left is None else structs.replace(_LEFT, max=most).read(left)
-        spent[key] = most - kept
-    return {key: count for key, count in spent.items() if count}

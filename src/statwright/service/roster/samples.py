@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from statwright.authoring.example_scene import Cast
 from statwright.authoring.example_steps import StepResult
 from statwright.authoring.examples import Example, read_file
 from statwright.play.checks.result import CheckResult
@@ -70,7 +71,7 @@ class SampleParties(Characters, Groups, Actions, Fights):
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
-                    character = step.take(StepResult({"": character})).cast[""]
+                    character = step.take(StepResult(Cast({"": character}))).cast.characters[""]
                 made = tx.numbered_names(sample.name, sample.copies) or [sample.name]
                 self.keep(*map(character.renamed, made))
                 if sample.group:

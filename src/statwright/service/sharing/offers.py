@@ -92,7 +92,7 @@ def _buttons_for(state: State, moves: list[Move]) -> list[MoveButton]:
     def offer(move: Move) -> MoveButton:
         action, label = move.action, move.label
         name, using = action.key, move.entry_used.name if move.entry_used else ""
-        if state.rules.actions.get(action.key) is not action:
+        if action.is_of_an_item:
             name, using = label, ""
         elif labels[label] > 1 and action.key != ATTACK:
             label = f"{action.label}: {label}"

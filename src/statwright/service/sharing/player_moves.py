@@ -24,9 +24,10 @@ from statwright.play.disabling_effects import disabling_effects, passes_time
 from statwright.play.dry_run import check_actor_requirements, dry_run_error
 from statwright.play.engine import perform
 from statwright.play.events import Offered, Opposed
-from statwright.play.moves import Move, find_move
+from statwright.play.moves import Move
 from statwright.play.procedure import require_can_act
 from statwright.play.reactions import is_off_turn
+from statwright.play.uses import as_taken
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
 from statwright.service.outcome import Outcome, outcome
@@ -123,11 +124,9 @@ class Player(NamedTuple):
             saved, targets = tx.find(own), list(on or ())
             if set(targets) <= {own}:
                 return campaign.do(own, action, params, on=on)
-            found = find_move(saved.character.state, action)
-            require_turn(
-                tx, own, off_turn=bool(found and is_off_turn(saved.character.state, found.action))
-            )
-            move = _validate_move(saved.character, action, params)
+            state, move = saved.character.state, _validate_move(saved.character, action, params)
+            taken = as_taken(state, move.action, move.params)
+            require_turn(tx, own, off_turn=is_off_turn(state, taken))
             require_can_act(
                 saved.character.state, [tx.find(each).character.state for each in targets]
             )

@@ -11,6 +11,7 @@ from statwright.views.explanation.model import Explanation
 from statwright.views.explanation.plain.explain import explain_plainly
 from statwright.views.explanation.plain.running_total import ValueHistory
 from statwright.views.explanation.topics import find_topic
+from statwright.views.explanation.triggers import triggers_on
 
 _MOST_STEPS = 40
 
@@ -42,6 +43,7 @@ def explain(state: State, name: str, past: ValueHistory | None = None) -> Explan
         steps=steps[: len(topic.subjects)] + topic.fields + steps[len(topic.subjects) :],
         effects=effect_lines(state, is_relevant),
         rulings=rulings,
+        triggers=triggers_on(state, topic, keys),
         steps_left_out=len(seen) - len(steps),
     )
 

@@ -10,6 +10,11 @@ from statwright.views.explanation.plain.lines import Line
 from statwright.views.sheet_model import EffectLine
 
 
+class TriggerLine(Struct):
+    label: str
+    text: str
+
+
 class Explanation(Struct, kw_only=True):
     key: str
     label: str
@@ -25,6 +30,8 @@ class Explanation(Struct, kw_only=True):
     steps: list[FormulaStep]
     effects: list[EffectLine]
     rulings: list[Ruling]
+    # Those that can change it, or that it brings or sets off.
+    triggers: list[TriggerLine] = []
     steps_left_out: int = 0
 
     def remarks(self, *, near: bool) -> tuple[list[EffectLine], list[Ruling]]:
@@ -66,6 +73,7 @@ class Explanation(Struct, kw_only=True):
         self, working: list[str], effects: list[EffectLine], rulings: list[Ruling]
     ) -> str:
         remarks = [f"Effect: {effect}" for effect in effects]
+        remarks += [f"Trigger: {each.label}. {each.text}" for each in self.triggers]
         remarks += [f"Ruling: {ruling.text} {ruling.reason}".strip() for ruling in rulings]
         heading = [f"{self.label} = {self.text}", *filter(None, [self.about])]
         return "\n".join([*heading, *working, *[""] * bool(remarks), *remarks])

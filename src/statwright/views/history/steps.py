@@ -68,10 +68,18 @@ def describe_step(
     return ": ".join(filter(None, [list_names(names, known, step.more), " ".join(typed)]))
 
 
-def cause(step: StoredStep, who: int) -> str:
-    """A word or two for what moved one of a character's numbers, which names nobody else."""
-    own = (each.label for each in step.events if type(each) is Told and each.who == who)
-    return next(own, step.kind.cause)
+def cause(step: StoredStep, who: int, key: str, *, discreet: bool) -> str:
+    """A word or two for what moved that input or tracker of theirs, which names nobody else.
+
+    It has each trigger that had a part in that or, if `discreet`, each of their own.
+    """
+    fired = (e for e in step.events if type(e) is Triggered and not (discreet and e.who != who))
+    triggers = [each.label for each in fired if {(who, key), (who, "")}.intersection(each.moved)]
+    acts = [each for each in step.events if type(each) is Told and each.who == who]
+    if not triggers:
+        return acts[0].label if acts else step.kind.cause
+    suffered = [each.label for each in acts if not each.on]
+    return ", ".join(dict.fromkeys([*suffered[:1], *triggers]))
 
 
 def _action_clauses(

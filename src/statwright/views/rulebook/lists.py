@@ -70,11 +70,11 @@ def _list(spec: ListSpec, words: Words) -> Iterator[Item]:
         spec.closed and "only those below can be taken",
     )
     yield from [Item(text)] * bool(text)
-    if triggers := trigger_items(spec.triggers, _holding("the entry", words)):
+    if triggers := trigger_items(spec.triggers, holding("the entry", words)):
         yield Item("Each active entry has these rules.", tuple(triggers))
 
 
-def _holding(name: str, words: Words) -> Words:
+def holding(name: str, words: Words) -> Words:
     """For an entry's actions and triggers, which read it as `this`."""
     entry = Term(name, holds="entry", among=(words.scope.entry,))
     return words.within(entry="").knowing({THIS: entry})
@@ -110,7 +110,7 @@ def _catalogue(key: str, words: Words) -> Iterator[Block]:
 
 
 def _item(label: str, spec: ItemSpec, fields: str, words: Words) -> Item:
-    own = _holding(label, words)
+    own = holding(label, words)
     needs = [words.statement(each.that) for each in spec.require if each.that]
     actions = [
         named(each.label or title(key), children=action_items(each, own))

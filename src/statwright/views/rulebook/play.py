@@ -48,15 +48,15 @@ def fights(words: Words) -> Iterator[Section]:
     rules, spec = words.rules, words.rules.spec.fight or FightSpec()
     if rules.spec.fight or any(each.target for each in rules.actions.values()):
         yield Section("", [*_fight(spec, words)])
-    parts = (_part_of_turn(key, each, words) for key, each in spec.parts.items())
+    parts = (part_of_turn(key, each, words) for key, each in spec.parts.items())
     yield Section("The parts of a turn", [Item(_PARTS, tuple(parts))] * bool(spec.parts))
     for owner, heading in _TALLIES.items():
         yield Section(
-            heading, [_tally(k, each, words) for k, each in words.scope.tallies(owner).items()]
+            heading, [tally_item(k, each, words) for k, each in words.scope.tallies(owner).items()]
         )
 
 
-def _part_of_turn(key: str, spec: PartSpec, words: Words) -> Item:
+def part_of_turn(key: str, spec: PartSpec, words: Words) -> Item:
     return named(
         words.scope.part_of_turn(key),
         spec.about,
@@ -65,7 +65,7 @@ def _part_of_turn(key: str, spec: PartSpec, words: Words) -> Item:
     )
 
 
-def _tally(key: str, spec: InputSpec, words: Words) -> Item:
+def tally_item(key: str, spec: InputSpec, words: Words) -> Item:
     told = (
         f"it is {words.amount(spec.formula)}"
         if spec.formula

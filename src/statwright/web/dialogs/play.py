@@ -23,14 +23,20 @@ def menu(user: GMOrPlayer, chosen: Selected) -> TemplateContext:
 
 
 @dialog("action")
-def action(user: GMOrPlayer, chosen: Selected, key: str, pool: str = "") -> TemplateContext:
+def action(
+    user: GMOrPlayer, chosen: Selected, key: str, pool: str = "", using: str = ""
+) -> TemplateContext:
     move = chosen.first.move(key)
     found = move.action
     wanted = {k: each for k, each in found.params.items() if k not in move.typed}
+    given = {
+        **fields.pool_argument(found, pool),
+        **({found.tool.key: using} if found.tool and using else {}),
+    }
     return {
         "label": move.label if move.entry_used else found.label,
         "action": found,
-        "params": fields.parameter_fields(wanted, chosen.first, fields.pool_argument(found, pool)),
+        "params": fields.parameter_fields(wanted, chosen.first, given),
         "others": suggested_names(user),
     }
 
