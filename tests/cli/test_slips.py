@@ -106,7 +106,8 @@ def test_damage_that_was_rolled_at_the_table(table):
 def test_a_timed_condition_is_shown_once(table):
     table("fight start Bram=2 Ogre=1")
     table("effect Ogre poisoned --rounds 2")
-    assert table("fight").endswith("Poisoned (2) AC 11")
+    assert table("fight").count("Poisoned") == 1
+    assert "Poisoned (2) AC 11" in table("fight")
 
 
 def test_an_actions_one_value_needs_no_key(table):

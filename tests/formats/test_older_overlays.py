@@ -7,7 +7,7 @@ from statwright.authoring.lint import lint
 from statwright.authoring.load import from_text
 from statwright.rules.load.layers import LayerStack, bundled_text, upgrade_layer
 from statwright.rules.load.mistakes import MistakeLog
-from statwright.rules.upgrade import names
+from statwright.rules.upgrade import names, retired
 from tests.support import GAMES
 
 
@@ -103,7 +103,8 @@ def test_its_own_mistake_is_told_against_todays_game():
 @pytest.mark.parametrize("game_id", GAMES)
 def test_the_game_keeps_every_released_name(game_id):
     for layer in layers_of(game_id):
-        assert names.released(layer.id, 2) - names.declared(layer.table) == set()
+        as_it_was = upgrade_layer(layer.id, retired.FILE) or layer
+        assert names.released(layer.id, 2) - names.declared(layer.table, as_it_was.table) == set()
         assert names.released(layer.id, 1)
 
 
@@ -195,3 +196,125 @@ def test_it_may_narrow_a_choice_that_the_game_compares_with():
 def test_its_own_comparison_is_still_checked_for_spelling():
     with pytest.raises(sw.RulesetError, match="never 'athletic'"):
         overlay("dnd-5e", "checks.skill.let.fit = \"skill.key == 'athletic'\"")
+
+
+def chance_to_hit(game, mine=(), theirs=()):
+    ada, bo = (game.new(name, {"ac": 13, "hp.max": 99}, "entered") for name in ("Ada", "Bo"))
+    for name in mine:
+        ada = ada.with_effect(name)
+    for name in theirs:
+        bo = bo.with_effect(name)
+    return ada.prospects("attack", bo)[0].hit
+
+
+@pytest.mark.parametrize(
+    ("body", "mine", "theirs", "chance"),
+    [
+        ("", [], ["Prone"], 0.75),
+        ("shared.attack_roll.let.lying = false", [], ["Prone"], 0.5),
+        ("shared.attack_roll.let.lying = false", [], ["Stunned"], 0.75),
+        ('actions.attack.let.evading = "foe.deafened"', [], ["Dodging"], 0.5),
+        ('actions.attack.let.evading = "foe.deafened"', [], ["Deafened"], 0.25),
+        ('values.off_balance = "deafened"', ["Poisoned"], [], 0.5),
+        ('values.off_balance = "deafened"', ["Deafened"], [], 0.25),
+        ('values.helpless = "charmed"', [], ["Charmed"], 0.75),
+        ('checks.attack.let.hindered = "disadvantage"', ["Poisoned"], [], 0.5),
+        ('remove = "conditions.poisoned"\nconditions.poisoned = "level > 0"', [], [], 0.25),
+        ('remove = "shared.attack_roll.steps.outline"', [], ["Outlined"], 0.75),
+    ],
+)
+def test_it_may_change_how_conditions_were_wired_into_an_attack(body, mine, theirs, chance):
+    assert chance_to_hit(overlay("dnd-5e", body, 2), mine, theirs) == chance
+
+
+def rogues_damage(game, **typed):
+    ada = game.new("Ada", {}, "entered").with_entry("classes", "Rogue").with_entry("gear", "Dagger")
+    bo = game.new("Bo", {"hp.max": 99}, "entered")
+    return ada.prospects("attack", bo, weapon="Dagger", roll=15, **typed)[0].mean
+
+
+@pytest.mark.parametrize(
+    ("body", "mean"),
+    [
+        ("", 6),
+        ('actions.attack.steps.wound.let.sneak_roll = "if sly then 10 else 0"', 12.5),
+        ("actions.attack.steps.wound.let.sly = false", 2.5),
+        ('actions.attack.steps.wound.with.amount = "rolled + 2 * sneak_roll"', 9.5),
+        # Each of these has a name that the trigger reads.
+        ("inputs.allies = 3\ninputs.fight = 1\ninputs.bonus_damage = 7", 6),
+        ('shared.once_a_turn.params.n = 1\nshared.striking.params.n = "x"', 6),
+    ],
+)
+def test_sneak_attack_is_added_once_whatever_it_did_to_it(body, mean):
+    game = overlay("dnd-5e", body, 2)
+    assert (rogues_damage(game, advantage=True), rogues_damage(game)) == (mean, 2.5)
+
+
+def test_its_own_action_may_read_a_let_that_is_gone():
+    body = """[actions.feint]
+uses = "attack_roll"
+let.to_hit = 0
+steps.trip = { when = "evading", on = "foe", effect = "prone" }"""
+    game = overlay("dnd-5e", body, 2)
+    ada, bo = (game.new(name, {}, "entered") for name in ("Ada", "Bo"))
+    assert [ada.act("feint", b).target["prone"] for b in (bo, bo.do("dodge"))] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("body", "failed"),
+    [
+        ("", 1),
+        ('remove = "actions.damage.steps.slips"', 0),
+        ('actions.damage.steps.slips.when = "was_down and taken > 4"', 0),
+        ('actions.damage.steps.shaken.says = "Steady."', 1),
+        ('actions.damage.let.main = "amount - 3"', 0),
+    ],
+)
+def test_it_may_change_the_steps_that_damage_had(body, failed):
+    ada = overlay("dnd-5e", body, 2).new("Ada", {"hp": 0}, "entered")
+    assert ada.do("damage", amount=3)["saves_failed"] == failed
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'remove = "actions.attack"\n[actions.attack]\nparams.foe.type = "character"\n'
+        'steps.hit = { on = "foe", do = "damage", with.amount = 2 }',
+        'remove = "actions.damage"\n[actions.damage]\nparams.amount = 1\nset.hp = "hp - 2"',
+    ],
+)
+def test_no_trigger_is_held_to_an_action_that_it_wrote_afresh(body):
+    game = overlay("dnd-5e", body, 2)
+    assert_every_item_compiles(game)
+    ada = game.new("Ada", {}, "entered").with_entry("classes", "Rogue")
+    bo = game.new("Bo", {"ac": -9}, "entered").with_effect("Concentrating")
+    assert ada.attack(bo, seed=1).target["hp"] == 6
+
+
+def assert_every_item_compiles(game):
+    for owner in game.ruleset.base.lists.values():
+        for key in owner.catalogue:
+            owner.catalogue.validate(key, report := MistakeLog(key))
+            report.finish()
+
+
+def test_triggers_follow_every_name_that_it_takes():
+    """A file at format 1 takes each name that the game has gained since, all at once."""
+    table = layers_of("dnd-5e")[-1].table
+    had = names.released("dnd-5e", 1) | names.released("common", 1) | names.IMPLICIT
+    written = {
+        names.SHEET: "inputs.{} = 1",
+        "actions": "actions.{}.says = 'Mine.'",
+        "checks": "checks.{}.dice = 'd4'",
+        "shared": "shared.{}.params.mine = 1",
+        "effects": "effects.{}.changes.ac = 1",
+    }
+    gained = sorted(each for each in names.declared(table) - had if each.word.isidentifier())
+    lines = [written[space].format(word) for space, word in gained if space in written]
+    game = overlay("dnd-5e", "\n".join([*lines, "checks.save.params.magical = 3"]))
+    assert_every_item_compiles(game)
+    ada, bo = (game.new(name, {"ac": 13, "hp.max": 99}, "entered") for name in ("Ada", "Bo"))
+    odds = ada.prospects("standard_attack", bo.with_effect("standard_prone"))
+    assert odds[0].hit == 0.75
+    held = bo.with_effect("standard_concentrating").do("damage", amount=60)
+    assert (held["standard_concentrating"], held["concentrating"]) == (False, 1)

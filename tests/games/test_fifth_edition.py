@@ -381,3 +381,63 @@ def test_one_who_is_immune_is_passed_with_the_reason(campaign):
         assert zed.notices == [f"{name} has no effect. They are immune."]
     cast = campaign.do("Ada", "Ray of Sickness", {"roll": 19}, on="Zed")
     assert "Poisoned has no effect. They are immune." in cast.reports[1].said
+
+
+def fight(campaign, ours, theirs):
+    """They act in this order."""
+    campaign.keep(*ours, *theirs)
+    first, second = (
+        [(c.name, top - n) for n, c in enumerate(side)] for side, top in ((ours, 20), (theirs, 10))
+    )
+    campaign.start_fight(first, against=second)
+
+
+def test_sneak_attack_comes_once_a_turn_beside_an_ally_who_stands(campaign):
+    ada = made().with_entry("classes", "Rogue").with_entry("gear", "Dagger")
+    fight(campaign, [ada, made("Bo")], [made("Sack", **{"hp.max": 99})])
+
+    def mean(**more):
+        return campaign.attack_odds("Ada", "Sack", "Dagger", {"roll": 15, **more})[0].mean
+
+    assert (mean(), mean(sneak=False), mean(disadvantage=True)) == (6, 2.5, 2.5)
+    campaign.attack("Ada", "Sack", "Dagger", {"roll": 15})
+    assert mean() == 2.5
+    campaign.next_turn()
+    assert mean() == 6
+    campaign.effect("Bo", "Stunned")
+    assert (mean(), mean(sneak=True)) == (2.5, 6)
+
+
+def test_outside_a_fight_every_attack_may_be_a_sneak_attack():
+    ada = made().with_entry("classes", "Rogue").with_entry("gear", "Dagger")
+    sack, blow = made("Sack", **{"hp.max": 99}), {"roll": 15, "sneak": True}
+    ada = ada.attack(sack, "Dagger", **blow).actor
+    assert ada.prospects("attack", sack, weapon="Dagger", **blow)[0].mean == 6
+
+
+def test_shield_turns_a_hit_into_a_miss_with_the_lowest_slot_that_is_left(campaign):
+    wyn = made("Wyn", caster_level=3, slots_1=0).with_entry("spells", "Shield spell")
+    fight(campaign, [wyn], [made(str=16)])
+    campaign.attack("Ada", "Wyn", None, {"roll": 9})
+    assert campaign["Wyn"]["hp"] == 4
+    campaign.follow("Wyn", "Shield spell")
+    wyn = campaign["Wyn"]
+    assert (wyn["hp"], wyn["ac"], wyn["slots_2"], wyn.record.turn) == (8, 15, 1, {"reaction": 1})
+
+
+def test_what_hangs_on_concentration_ends_by_a_failed_save_a_new_spell_or_a_fall(campaign):
+    ada = made(caster_level=5, **{"hp.max": 60}).with_entry("spells", "Hold person")
+    campaign.keep(ada.with_entry("spells", "Shield of Faith"), made("Bo"), made("Cy"))
+
+    def after(action, on=None, **params):
+        campaign.do("Ada", action, params, on=on)
+        return campaign["Bo"]["paralyzed"], campaign["Cy"]["ac"]
+
+    assert after("Hold person", "Bo", roll=1) == (True, 10)
+    assert after("damage", amount=22, rolled="11") == (True, 10)
+    assert after("damage", amount=22, rolled="10") == (False, 10)
+    assert after("Shield of Faith", "Cy") == (False, 12)
+    assert after("Hold person", "Bo", roll=1) == (True, 10)
+    assert after("damage", amount=16) == (False, 10)
+    campaign.undo()
+    assert campaign["Bo"]["paralyzed"]

@@ -69,7 +69,7 @@ class PlayContext(ABC):
         # False only where nobody has a trigger, so that no moment need be looked into.
         self.may_react = scene.order is not None
         for state in scene.states.values() if not self.may_react else ():
-            self.may_react |= bool(state.modifiers.triggers.held)
+            self.may_react |= state.modifiers.triggers.may_fire(state.values)
 
     @property
     def scene(self) -> Scene:
@@ -97,7 +97,7 @@ class PlayContext(ABC):
         self.changes.append((who, before))
         self.states[who] = state
         self.version += 1
-        self.may_react = self.may_react or bool(state.modifiers.triggers.held)
+        self.may_react = self.may_react or state.modifiers.triggers.may_fire(state.values)
 
     def apply_step(self, resolved: ResolvedStep, who: int, by: int) -> None:
         resolved.run(self, who, by)

@@ -43,14 +43,15 @@ def bundled_ids() -> tuple[str, ...]:
 
 
 def bundled_text(ruleset_id: str) -> str:
-    """A long catalogue is kept in a file of its own, which reads as the end of the rules."""
+    """A long catalogue is kept in files of its own, which read as the end of the rules."""
     folder = GAMES / ruleset_id
-    return "\n".join(map(read_text, [folder / "rules.toml", *folder.glob("catalogue.toml")]))
+    files = [folder / "rules.toml", *sorted(folder.glob("catalogue/*.toml"))]
+    return "\n".join(map(read_text, files))
 
 
-def upgrade_layer(game_id: str) -> Layer | None:
-    """The patch under which a bundled game reads a character of format 2 as it used to."""
-    if not (path := GAMES / game_id / "upgrade.toml").exists():
+def upgrade_layer(game_id: str, file: str = "upgrade.toml") -> Layer | None:
+    """A patch under which a bundled game reads something of format 2 as it used to."""
+    if not (path := GAMES / game_id / file).exists():
         return None
     report = MistakeLog(name := f"{game_id}/{path.name}")
     table = read_table(parse_toml(read_text(path), name), RulesetSpec, name, report)

@@ -1,7 +1,7 @@
 """Rules that react: an action that is written in place, and the moment that sets it off."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, structs
 
@@ -97,9 +97,16 @@ class TriggerIndex:
         for each in self.held:
             self.waiting.setdefault(each.trigger.moment[:2], []).append(each)
         own = [each.trigger for each in self.held]
+        # The conditions of which one must hold for any of them to fire. None if some need none.
+        conditions = {each.condition for each in own}
+        self._conditions = None if "" in conditions else tuple(conditions)
         # The moments at which they wait on what others do.
         self.watched = frozenset(each.moment for each in own if each.roles & BYSTANDERS)
         self.result_readers = [each for each in own + self._gainable if each.action.results_read]
+
+    def may_fire(self, values: Mapping[str, Any]) -> bool:
+        """Whether any of them could, for a holder with this sheet."""
+        return self._conditions is None or any(map(values.get, self._conditions))
 
     def plus(self, more: Sequence[Held]) -> "TriggerIndex":
         return TriggerIndex([*self.held, *more], self._gainable) if more else self

@@ -13,7 +13,7 @@ from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import merge_layers
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FORMAT
-from statwright.rules.upgrade import names, overrides
+from statwright.rules.upgrade import names, overrides, retired
 from statwright.rules.upgrade.names import SHEET, STANDARD, NameKey
 from statwright.rules.upgrade.removals import keep_what_is_read
 from statwright.rules.upgrade.renamer import Renamer
@@ -22,6 +22,13 @@ from statwright.rules.upgrade.scope_index import ScopeIndex
 
 def upgrade(layers: Sequence[Layer]) -> list[Layer]:
     """The same layers, all at today's format."""
+    older = [each.table for each in layers if not each.bundled and each.format < FORMAT]
+    layers = [
+        structs.replace(each, table=retired.with_rules_as_they_were(each.id, each.table, older))
+        if each.bundled
+        else each
+        for each in layers
+    ]
     upgraded = list(layers)
     for place, layer in enumerate(layers):
         if not layer.bundled and layer.format < FORMAT:
@@ -54,6 +61,7 @@ def _upgrade_layer(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> 
     if retyped := overrides.retyped_as_text(table, game()):
         scopes = ScopeIndex(game())
         change_newer(lambda each: overrides.with_hidden_copies(each, retyped, scopes))
+    change_newer(lambda each: retired.without_triggers_on_replaced(each, table))
     table = keep_what_is_read(table, game())
     return [*below, structs.replace(old, table=table | {"format": FORMAT})]
 

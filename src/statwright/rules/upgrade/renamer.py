@@ -15,6 +15,8 @@ from statwright.rules.compile.formulas.resolver import PLACEHOLDER
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.model.inputs import title
+from statwright.rules.model.reserved import GROUPS, OUT
+from statwright.rules.model.triggers import GONE, TIMES
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, NameKey
 from statwright.rules.upgrade.scope_index import ScopeIndex, VisibleNames
@@ -22,7 +24,7 @@ from statwright.rules.upgrade.scope_index import ScopeIndex, VisibleNames
 # Keys that hold words with {formulas} in them.
 _TEXTS = ("text", "says", "message", "subtitle", "told", "add")
 # Keys of a step that hold such words, or else one name.
-_TEXT_OR_NAME = ("effect", "end", "change", "use", "drop", "track")
+_TEXT_OR_NAME = ("effect", "end", "change", "use", "drop", "track", "hangs_on")
 # Keys that hold a name or a list of them, with its namespace. None: read it as a formula would.
 _LINKS: dict[str, str | None] = {
     **dict.fromkeys(["adjusts", "each", "typed", "on", "until_start", "until_end"]),
@@ -124,6 +126,8 @@ class Renamer(NamedTuple):
         if isinstance(part, SourceText):
             rewrite = self._text if key in _TEXTS else self._formula
             return structs.replace(part, text=rewrite(part.text, scope))
+        if isinstance(part, str) and key in ("before", "after", "during") and part:
+            return self._moment(fold(part))
         if isinstance(part, str) and key in _LINKS and part:
             return self._link(fold(part), _LINKS[key], scope)
         return self._text(part, scope) if part and key == "text" else part
@@ -131,6 +135,8 @@ class Renamer(NamedTuple):
     def _table(self, table: Table, key: str, scope: VisibleNames) -> Table:
         if key in ("named", "renamed"):
             return table
+        if key == "triggers":
+            return {k: self._part(v, "", self.scopes.of_trigger(v)) for k, v in table.items()}
         if key in ("let", "gives"):
             return dict(self._in_order(table, scope))
         if key in (*VALUE_SECTIONS, "fields", *names.GROUPS):
@@ -143,7 +149,7 @@ class Renamer(NamedTuple):
             scope = self.scopes.of_procedures([table])
         if key == "step":
             scope = scope.plus(NameKey(LOCALS, name) for name in table.get("let", ()))
-        if key == "step" and table.get("each") in scope.characters:
+        if key == "step" and table.get("each") in {*scope.characters, *GROUPS}:
             scope = scope._replace(characters=scope.characters | {table.get("as", "it")})
         return {name: self._setting(table, name, key == "step", scope) for name in table}
 
@@ -173,9 +179,17 @@ class Renamer(NamedTuple):
             return structs.replace(part, text=self._step_name(part.text, key, scope))
         return self._part(part, key, scope)
 
+    def _moment(self, text: str) -> str:
+        name = text.removeprefix(GONE)
+        if name in (*TIMES, OUT):
+            return text
+        section, dot, key = name.rpartition(".")
+        space = names.namespace(section or self.scopes.section_of(key))
+        return text.removesuffix(name) + section + dot + self._word(space, key)
+
     def _step_name(self, text: str, key: str, scope: VisibleNames) -> str:
         word = names.as_word(text)
-        if key in ("effect", "end"):
+        if key in ("effect", "end", "hangs_on"):
             new = {self._word("effects", word), self._word(SHEET, word)} - {word}
             return new.pop() if new else self._text(text, scope)
         is_local = NameKey(LOCALS, word) in scope.members

@@ -4,11 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from statwright.language.values import fold
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import Table
+from statwright.rules.model.reserved import ACTOR, RESULT, TARGET
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import PARTS, NameKey
+from statwright.rules.upgrade.names import LOCALS, PARTS, NameKey
+
+
+def moments_of(trigger: Table) -> list[str]:
+    """Each moment that it names, as written."""
+    named = [*trigger.get("before", ()), *trigger.get("after", ()), trigger.get("during", "")]
+    return [fold(each) for each in named if each]
 
 
 class VisibleNames(NamedTuple):
@@ -53,12 +61,33 @@ class ScopeIndex:
                     self.parts[head] |= {NameKey(PARTS, each) for each in parts}
 
     def scope(self, section: str, key: str, item: Table) -> VisibleNames:
+        if section == "triggers" or (section == "shared" and moments_of(item)):
+            return self.of_trigger(item)
         if section in names.PROCEDURES:
             return self.of_procedures([item, *self.procedures[section, key]])
         owners = [key] if section in ("stats", "kinds", "lists") else []
         if section in ("methods", "limits"):
             owners = [*item.get("scores", ()), *item.get("each", ())]
         return VisibleNames().plus(name for owner in owners for name in self.parts[owner])
+
+    def section_of(self, moment: str) -> str:
+        """Where the thing that has this name is declared, in the order in which triggers look."""
+        sections = ("actions", "shared", "checks")
+        return next((s for s in sections if self.procedures.get((s, moment))), "conditions")
+
+    def of_trigger(self, trigger: Table) -> VisibleNames:
+        written = {"shared": self._shared, "triggers": {"": trigger}}
+        whole = apply_inheritance(written, MistakeLog(""))["triggers"][""]
+        around = [whole]
+        for section, _, key in (each.rpartition(".") for each in moments_of(whole)):
+            section = section or self.section_of(key)
+            # Of a shared part, it sees the parameters alone.
+            around += [{"at": whole["at"], "uses": [key]}] if section == "shared" else []
+            around += self.procedures[section, key] if section != "shared" else []
+        scope = self.of_procedures(around).plus(NameKey(LOCALS, k) for k in (ACTOR, TARGET, RESULT))
+        return scope._replace(
+            characters=scope.characters | {ACTOR, TARGET}, lets=scope.lets | {RESULT}
+        )
 
     def of_procedures(self, procedures: Iterable[Table]) -> VisibleNames:
         written = {"shared": self._shared, "actions": dict(enumerate(procedures))}

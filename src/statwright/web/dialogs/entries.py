@@ -70,7 +70,7 @@ def _entry_dialog(
     typed = {k: value for k, value in (line.typed if line else {}).items() if k not in brought}
     own = {
         key: structs.replace(
-            each, default=brought.get(key, None if each.optional else each.default)
+            each, default=brought.get(key, None if each.optional else each.default), hidden=False
         )
         for key, each in owner.fields.items()
         if key != "name"

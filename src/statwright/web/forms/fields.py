@@ -62,6 +62,8 @@ def parameter_fields(
     """Required ones first. A pick offers only what this character has."""
     found = []
     for key, each in sorted(inputs.items(), key=lambda item: not item[1].required):
+        if each.hidden and not each.required:
+            continue
         if each.picks and not each.may_lack:
             choices = {k: label for k, label in each.choices.items() if k in character}
             each = structs.replace(each, choices=choices)

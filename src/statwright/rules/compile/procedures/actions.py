@@ -70,12 +70,15 @@ def make_own_action(
     return action
 
 
-def action_scope(context: CompileContext) -> Environment:
-    """A ruleset's own name hides `self`, and each of the names for sides and the table."""
+def action_scope(context: CompileContext, *, bundled: bool = False) -> Environment:
+    """A ruleset's own name hides `self`, and each of the names for sides and the table.
+
+    An overlay's does not hide the latter from a trigger of its `bundled` game.
+    """
     holders = {
         name: SceneParts(name, context.tallies, context.types)
         for name in (*GROUPS, *TALLY_OWNERS)
-        if context.is_free(name)
+        if bundled or context.is_free(name)
     }
     scope = Scope(asks=("chance", "passes", "check"), holders=holders)
     env = Environment(context, scope, rolls=True)
@@ -234,11 +237,11 @@ def add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
 def _offer_table_rolls(action: Action, env: Environment) -> None:
     """Add `rolled` to an action that rolls or calls one that does, unless it has its own."""
     others = (env.context.actions[key] for key in action.actions_called)
-    if any(map(_rolls, env.formulas)) or any(ROLLED in each.params for each in others):
+    if any(map(rolls, env.formulas)) or any(ROLLED in each.params for each in others):
         action.params.setdefault(ROLLED, TABLE_ROLLS)
 
 
-def _rolls(formula: Formula) -> bool:
+def rolls(formula: Formula) -> bool:
     return bool(formula.random) or any(each.question != "chance" for each in formula.asks)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
@@ -11,7 +12,7 @@ from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import IMMUNE
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.layout import Section
-from statwright.rules.compile.procedures.actions import action_scope
+from statwright.rules.compile.procedures.actions import TABLE_ROLLS, action_scope, rolls
 from statwright.rules.compile.procedures.scope import Environment
 from statwright.rules.compile.procedures.triggers import (
     Owner,
@@ -99,6 +100,12 @@ def game_triggers(context: CompileContext) -> list[Trigger]:
         if isinstance(each.spec, ConditionSpec):
             owner = Owner(f"conditions.{key}", each.label, condition=key)
             made += make_triggers(each.spec.triggers, owner, context)
+    for trigger in made:
+        # Its dice may have been rolled at the table, as those of the action's own steps may.
+        _, subject, name = trigger.moment
+        awaited = context.actions.get(name) if subject == "action" else None
+        if awaited and any(map(rolls, find_instances(trigger, Formula))):
+            awaited.params.setdefault(ROLLED, TABLE_ROLLS)
     return made
 
 

@@ -89,7 +89,9 @@ def _read_each(spec: StepSpec, owner: Action, step: ActionStep, env: Environment
     name, param = fold(spec.as_), owner.params.get(fold(spec.each))
     group = fold(spec.each)
     step.each_target = bool(param and param.several)
-    step.each_fighter = not param and group in GROUPS and env.context.is_free(group)
+    step.each_fighter = (
+        group in GROUPS and isinstance(env.scope.holders.get(group), SceneParts) and not param
+    )
     if step.each_target or step.each_fighter:
         step.each = (name, group)
         env.add(name, types.CHARACTER, holder=CharacterParts(env.context.types))

@@ -18,6 +18,7 @@ from statwright.rules.compile.procedures.actions import (
 )
 from statwright.rules.compile.procedures.known_to_holder import known_to_holder, tests_in
 from statwright.rules.compile.procedures.scope import Environment, make_params
+from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.spec import ActionSpec, MoveSpec, Spec, TriggerSpec
 from statwright.rules.model.contents import allow_lacking_picks
 from statwright.rules.model.inputs import Input, title
@@ -128,8 +129,9 @@ def _make_trigger(
 ) -> Trigger:
     key, label = owner.key, owner.label
     _require_fitting_keys(moment, spec, context)
-    env = action_scope(context)
-    roles = [name for name in (ACTOR, TARGET) if context.is_free(name)]
+    bundled = spec.at.file in bundled_ids()
+    env = action_scope(context, bundled=bundled)
+    roles = [name for name in (ACTOR, TARGET) if bundled or context.is_free(name)]
     for name in roles:
         env.add(name, types.CHARACTER, holder=CharacterParts(context.types))
     during = _outer_action(spec, moment, context)

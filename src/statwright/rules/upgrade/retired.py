@@ -1,0 +1,66 @@
+"""An older file may build on rules that its game has since written another way, as triggers."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from statwright.language.values import fold
+from statwright.rules.load.layers import upgrade_layer
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.overlay import apply_inheritance, apply_patch
+from statwright.rules.load.reader import Table
+from statwright.rules.upgrade import names
+from statwright.rules.upgrade.scope_index import moments_of
+
+FILE = "format-2.toml"
+
+
+def with_rules_as_they_were(game_id: str, game: Table, older: Iterable[Table]) -> Table:
+    """The game, with each option of its `format-2.toml` on which one of these files rests."""
+    layer = upgrade_layer(game_id, FILE)
+    written = [patch for each in older for patch in (each, *each.get("options", {}).values())]
+    for patch in layer.table["options"].values() if layer else ():
+        if any(_rests_on(each, patch, game) for each in written):
+            game = apply_patch(game, patch | {"at": game["at"]}, MistakeLog(""))
+    return game
+
+
+def _rests_on(file: Table, patch: Table, game: Table) -> bool:
+    """Whether it changes or removes something that the patch does, or reads one of its formulas."""
+    ours = {(section, key) for section, key, _ in names.named_items(patch) if section != "lists"}
+    if not (ours | set(_removed(patch))).isdisjoint(_removed(file)):
+        return True
+    if not ours.isdisjoint((section, key) for section, key, _ in names.named_items(file)):
+        return True
+    gone = {name.word for name in names.declared(patch) - names.declared(game)}
+    return not gone.isdisjoint(names.words(file, keys=False))
+
+
+def _removed(patch: Table) -> Iterator[tuple[str, ...]]:
+    return (tuple(fold(path).split(".")[:2]) for path in patch.get("remove", ()))
+
+
+def without_triggers_on_replaced(game: Table, file: Table) -> Table:
+    """A trigger reads its action's lets, which one that is written afresh cannot be held to."""
+    paths = (fold(path).split(".") for path in file.get("remove", ()))
+    gone = {path[1] for path in paths if len(path) == 2 and path[0] in names.PROCEDURES}
+    return _without_triggers(gone, game.get("shared", {}), game) if gone else game
+
+
+def _without_triggers(gone: set[str], shared: Table, owner: Table) -> Table:
+    def waits_for_gone(trigger: Table) -> bool:
+        alone = {"shared": shared, "triggers": {"": trigger}}
+        whole = apply_inheritance(alone, MistakeLog(""))["triggers"][""]
+        return any(each.rpartition(".")[2] in gone for each in moments_of(whole))
+
+    strip = partial(_without_triggers, gone, shared)
+    kept = dict(owner)
+    for section in owner.keys() & {"conditions", "effects", "lists"}:
+        kept[section] = {key: strip(each) for key, each in owner[section].items()}
+    if "triggers" in owner:
+        kept["triggers"] = {k: v for k, v in owner["triggers"].items() if not waits_for_gone(v)}
+    if "catalogue" in owner:
+        kept["catalogue"] = {
+            key: {at: v._replace(rewrites=(*v.rewrites, strip)) for at, v in versions.items()}
+            for key, versions in owner["catalogue"].items()
+        }
+    return kept
