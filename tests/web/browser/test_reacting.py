@@ -53,3 +53,15 @@ def test_the_gm_sets_a_value_and_a_player_their_own_switch(both):
     expect(gm.locator("[data-use='Legend']")).to_have_text("Legend 1/2")
     press(phone, "Recharge Legend")
     expect(gm.locator("[data-use='Legend']")).to_have_text("Legend 2/2")
+
+
+def test_a_failed_save_is_answered_where_it_was_rolled(both):
+    campaign, _, phone = both
+    campaign.effect("Ada", "lucky")
+    press(phone, "Save")
+    dialog = phone.get_by_role("dialog")
+    field(dialog, "Roll").fill("1")
+    press(dialog, "Roll")
+    expect(dialog).to_contain_text("Lucky: modifier 0 → 1")
+    press(dialog, "Ada reacts with Legend")
+    expect(dialog).to_contain_text("Ada succeeds")

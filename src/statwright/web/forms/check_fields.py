@@ -4,6 +4,7 @@ from msgspec import structs
 
 from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
+from statwright.play.reactions import asked_params
 from statwright.rules.model.procedures import Check
 from statwright.rules.rules import Rules
 from statwright.web.forms.fields import FormField, parameter_fields
@@ -36,3 +37,12 @@ def follow_up_params(character: Character, check: str, key: str) -> list[FormFie
     if not (found and (after := found.follow_ups.get(key))):
         return []
     return parameter_fields(found.params_for_follow_up(after), character)
+
+
+def reactions_to(character: Character, result: CheckResult) -> dict[str, tuple[str, bool]]:
+    """By key: the label of each, and whether it has anything to ask.
+
+    They come from the result alone, which may be drawn before its step is saved.
+    """
+    held = (each for each in character.state.triggers.held if each.trigger.reaction)
+    return {e.key: (e.label, bool(asked_params(e))) for e in held if e.label in result.reactions}
