@@ -24,6 +24,7 @@ def _children_can_import_this(monkeypatch):
 
 def half_way(progress):
     progress(0.5)
+    progress("Nearly.")
     time.sleep(0.6)
     return "done"
 
@@ -39,7 +40,7 @@ def endless(port, progress):
 
 def test_progress_comes_first_and_the_result_last():
     *_, share, result = in_child(half_way, FAILURE)
-    assert (share, result) == (0.5, "done")
+    assert (share, result) == ({"done": 0.5, "so_far": "Nearly."}, "done")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator
 from contextvars import ContextVar
 from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 from statwright.errors import StatwrightError
 
@@ -24,12 +24,27 @@ _SECONDS_BETWEEN_REPORTS = 0.2
 is_wanted: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
 
 
+class Progress(TypedDict):
+    # A share of the work, and any answer so far in a sentence.
+    done: float
+    so_far: str
+
+
+NO_PROGRESS = Progress(done=0.0, so_far="")
+
+
+def updated(progress: Progress, news: float | str) -> Progress:
+    if isinstance(news, str):
+        return Progress(done=progress["done"], so_far=news)
+    return Progress(done=float(news), so_far=progress["so_far"])
+
+
 def in_child(
     job: Callable[..., _Result], failure: StatwrightError
-) -> Generator[float | _Result, None, None]:
-    """The share that is done every so often, and last the result. Closing it stops the job.
+) -> Generator[Progress | _Result, None, None]:
+    """Its progress every so often, and last the result. Closing it stops the job.
 
-    The job is pickled, and is called with `progress`, a function to tell that share to.
+    The job is pickled, and is called with `progress`, a function that takes either part of that.
     If it dies or is no longer wanted, `failure` is raised, with any cause after its message.
     """
     # Without -P, a file in the working folder could stand in for a module.
@@ -44,7 +59,7 @@ def in_child(
                     if isinstance(message := pickle.load(child.stdout), StatwrightError):
                         raise message
                     yield message
-                    if not isinstance(message, float):
+                    if not isinstance(message, dict):
                         return
             except (EOFError, pickle.UnpicklingError):
                 child.wait()
@@ -56,11 +71,11 @@ def in_child(
 
 
 def _main() -> None:
-    speaking, done = threading.Lock(), 0.0
+    speaking, latest = threading.Lock(), NO_PROGRESS
 
-    def progress(share: float) -> None:
-        nonlocal done
-        done = float(share)
+    def progress(news: float | str) -> None:
+        nonlocal latest
+        latest = updated(latest, news)
 
     def send(message: object) -> None:
         with speaking:
@@ -73,7 +88,7 @@ def _main() -> None:
     def report() -> None:
         while True:
             time.sleep(_SECONDS_BETWEEN_REPORTS)
-            send(done)
+            send(latest)
 
     threading.Thread(target=report, daemon=True).start()
     try:

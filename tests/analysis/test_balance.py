@@ -17,7 +17,7 @@ from tests.support import GAMES, inline_game
 
 @cache
 def study(game):
-    return balance(game, sample=2000).studies[0]
+    return balance(game, sample=2000, fights=0).studies[0]
 
 
 def by_key(items):
@@ -58,7 +58,7 @@ def test_rolled_and_arranged_spreads_are_exact():
 def test_what_reads_too_many_scores_is_sampled_and_says_so(monkeypatch):
     game = house_rule('values.total = "sum(physical)"')
     monkeypatch.setattr(limits, "EXACT_COMBINATIONS", 1000)
-    report = balance(game, sample=5000)
+    report = balance(game, sample=5000, fights=0)
     spreads = by_key(report.studies[0].methods[0].spreads)
     assert (spreads["con"].exact, spreads["total"].exact) == (True, False)
     assert spreads["total"].mean == pytest.approx(42, abs=0.4)
@@ -136,7 +136,7 @@ def test_a_game_does_not_differ_from_itself():
     "game", [*GAMES, small("steep"), small("limits"), inline_game('inputs.a = 1\nvalues.b = "2*a"')]
 )
 def test_the_page_is_whole_and_fetches_nothing(game):
-    page = balance_html(balance("bean-me", game, sample=200))
+    page = balance_html(balance("bean-me", game, sample=200, fights=0))
     assert page.count("What one more point buys") == 2
     assert not re.search(r"<script|src=|https?:|url\(", page)
 
@@ -146,7 +146,7 @@ def test_a_rulesets_text_stays_text():
     game = house_rule(
         f'name = "{markup}"\nstats.beau.label = "{markup}"\nchecks.avoidance.label = "{markup}"'
     )
-    page = balance_html(balance("bean-me", game, {"race": markup}))
+    page = balance_html(balance("bean-me", game, {"race": markup}, fights=0))
     assert "<img" not in page
     assert "&lt;img" in page
 

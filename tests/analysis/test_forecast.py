@@ -57,7 +57,9 @@ def test_a_duel_is_solved_to_the_known_answer(coins):
     assert result.wins == pytest.approx((0.75, 0.25))
     assert result.rounds == pytest.approx({1: 1})
     assert [(f.down, f.left) for f in result.fighters] == [(0.25, 0.75), (0.75, 0.25)]
-    assert str(result) == "A beats B 75% of the time, and the fight usually takes 1 round."
+    assert result.headline == "A beats B 75% of the time, and the fight usually takes 1 round."
+    assert result.cost == "A goes down in 25% of fights. On average they lose 25% of their Hp."
+    assert str(result) == f"{result.headline} {result.cost}"
 
 
 def test_the_side_that_is_typed_first_gains_nothing(coins):
@@ -157,7 +159,7 @@ def test_the_attack_that_takes_most_is_used_and_the_rest_are_named():
     gear = {"Pin": {"damage": "1d2"}, "Axe": {"damage": "1d6"}, "Maul": {"damage": "4d6"}}
     result = sw.forecast(new(SKIRMISH, "A", {"might": 4}, gear=gear), new(SKIRMISH, "B"))
     assert [each.uses for each in result.fighters] == [["Maul"], ["Blast"]]
-    assert result.passed_over[0].startswith("A never used Pin, Axe")
+    assert result.passed_over == ["A never used Pin or Axe.", "Nobody used Shoot or Drain."]
 
 
 def test_focus_fells_one_foe_before_the_next(coins):

@@ -129,6 +129,6 @@ def test_everything_fits_80_columns(cli, game):
     lines = [
         f"generate {game} {budget} --count 3",
         f"optimize {game} 1/3 {budget}",
-        f"balance {game}",
+        f"balance {game} --fights 0",
     ]
     assert max(len(row) for line in lines for row in cli(line).splitlines()) <= 80

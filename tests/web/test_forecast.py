@@ -24,6 +24,17 @@ def test_the_api_gives_what_the_library_does(table):
     assert refused.status_code == 404 and "Nobody" in refused.json()["error"]
 
 
+def test_a_day_a_sweep_and_several_rivals_can_be_asked_for(table):
+    a, b, c = (table.id(name) for name in "ABC")
+    asked = {"side": a, "against": b, "then": ["rest", f"{b}*2,{c}"], "fights": 200}
+    answer = table.gm.get("/api/forecast", params=asked | {"compare_too": [b, f"{a},{c}"]}).json()
+    assert [each["against"] for each in answer["day"]] == ["B 1", "2 × B and C"]
+    assert [each["label"] for each in answer["compared"]] == ["B", "A and C"]
+    swept = table.gm.get("/api/forecast", params=asked | {"vary": "A.brawn=2..4", "format": "csv"})
+    assert [line.split(",")[0] for line in swept.text.splitlines()[1:]] == ["2", "3", "4"]
+    assert table.gm.get("/api/forecast", params=asked | {"format": "csv"}).is_client_error
+
+
 def test_the_odds_from_here_on_are_the_gms_alone(table):
     started = table.gm.post("/api/forecast/start", json={"side": ["A"], "against": ["B*2"]})
     assert sorted(each["side"] for each in started.json()["members"]) == [1, 2, 2]

@@ -70,13 +70,18 @@ def balance(
     options: Iterable[str] = (),
     sample: int = limits.DEFAULT_SAMPLE,
     seed: int = 0,
+    fights: int = limits.DEFAULT_DUELS,
+    on: Character | None = None,
 ) -> "Balance":
-    """A designer's report and, with a `variant`, what that changes."""
+    """A designer's report and, with a `variant`, what that changes.
+
+    Each duel is played `fights` times, by the character `on` or else by a typical one.
+    """
     from statwright.analysis.balance.study import make_balance
 
     options = as_list(options)
     requests = [_build_request(each, values, None, options) for each in (game, variant) if each]
-    return make_balance(requests, sample, seed)
+    return make_balance(requests, sample, seed, fights, on)
 
 
 def convert(
@@ -100,30 +105,45 @@ def forecast(
     fights: int | None = None,
     seed: int | None = None,
     focus: bool = False,
-    vary: Character | str | None = None,
-    compare: _Side | None = None,
+    catches: int | None = None,
+    then: Iterable[_Side | str] = (),
+    example: bool = False,
+    vary: Character | str | Iterable[str] | None = None,
+    compare: _Side | Iterable[Iterable[Character]] | None = None,
     variant: _Game | None = None,
+    variant_side: int | None = None,
     progress: Callable[[float], None] | None = None,
+    so_far: Callable[["Forecast"], None] | None = None,
 ) -> "Forecast":
-    """Who wins, how fast, and who falls. A small fight is solved, unless `fights` is given.
+    """Who wins, who falls, and what it costs. A small fight is solved, unless `fights` is given.
 
-    `vary` tries 1, 2, 3… of one fighter. `compare` is another first side, and `variant` is other
-    rules for the same fight. `progress` is told the share that is done, and may raise to stop.
+    `then` has the day's later foes, and rests such as `"rest length=short"`. `vary` is one or two
+    axes, such as `"Ace.brawn=3..8"`. `compare` is another first side or a list of them. `progress`
+    is told the share that is done and `so_far` the answer so far, and either may raise to stop.
     """
-    from statwright.analysis.forecast.study import Question, study
+    from statwright.analysis.forecast.study import Question, read_day, study
 
+    given = [compare] if isinstance(compare, Character) else list(compare or ())
+    is_one_side = compare is not None and all(isinstance(each, Character) for each in given)
     question = Question(
-        fights,
-        seed,
-        focus,
-        vary.name if isinstance(vary, Character) else vary,
-        None if compare is None else _as_side(compare),
-        None if variant is None else _load_game(variant),
+        fights=fights,
+        seed=seed,
+        focus=focus,
+        catches=catches,
+        example=example,
+        vary=as_list(vary.name if isinstance(vary, Character) else vary or ()),
+        compare=list(map(_as_side, [given] if is_one_side else given)),
+        variant=None if variant is None else _load_game(variant),
+        variant_side=variant_side,
+        progress=progress,
+        so_far=so_far,
     )
-    return study((_as_side(side), _as_side(against)), question, progress=progress)
+    steps = [then] if isinstance(then, Character | str) else then
+    later = [each if isinstance(each, str) else _as_side(each) for each in steps]
+    return study(read_day(_as_side(side), _as_side(against), later), question)
 
 
-def _as_side(given: _Side) -> list[Character]:
+def _as_side(given: Any) -> list[Character]:
     side = (
         list(given) if isinstance(given, Iterable) and not isinstance(given, Character) else [given]
     )

@@ -33,6 +33,9 @@ BALANCE_SAMPLE = 1_000_000
 BALANCE_SCORES = 100
 # Each choice of attribute or skill for a check counts as one.
 BALANCE_CHECKS = 500
+DEFAULT_DUELS = 10_000
+BALANCE_FIGHTS = 1_000_000
+BALANCE_ITEMS = 200
 # Characters times the operations in their sheet, all of which are held in memory.
 BALANCE_CELLS = 200_000_000
 # For showing that a rule throws no draws away, which lets more spreads be exact.
@@ -41,8 +44,14 @@ PROVING_WORK = 5_000_000_000
 EXACT_COMBINATIONS = 300_000
 
 USUAL_FIGHTS = 100_000
-# For each count that a varied forecast tries.
+# For each cell of a sweep. Unless it is a count, it is solved only up to this product of points.
 USUAL_VARIED_FIGHTS = 20_000
+SOLVED_CELL = 1_000
+SWEPT_CELLS = 1_000
+# For each end of the range, compiled or by the engine.
+RANGE_FIGHTS = 5_000
+SLOW_RANGE_FIGHTS = 30
+FIGHTS_A_DAY = 12
 FIGHTS = 100_000_000
 FIGHTERS = 500
 VARIED = 100

@@ -45,7 +45,12 @@ class Bridge:
         return json.dumps(self._site.status())
 
     async def answer(
-        self, method: str, target: str, headers: str, body: Any, progress: Callable[[float], bool]
+        self,
+        method: str,
+        target: str,
+        headers: str,
+        body: Any,
+        progress: Callable[[float, str], bool],
     ) -> Answer:
         """`headers` are pairs in JSON, and `body` is a JavaScript array of bytes."""
         seams.report_progress.set(progress)

@@ -18,7 +18,7 @@ _PACKAGES = Path(__file__).parents[2]
 _MORE_FRAMES = 500
 
 # Tells the page how far a job has come. It answers whether the result is still wanted.
-report_progress: ContextVar[Callable[[float], bool]] = ContextVar("report_progress")
+report_progress: ContextVar[Callable[[float, str], bool]] = ContextVar("report_progress")
 
 
 def install(upload: Upload) -> None:
@@ -29,13 +29,14 @@ def install(upload: Upload) -> None:
     sys.meta_path.insert(0, _LibraryFetcher(upload))
     # Each of these imports the modules above, and so comes after their change.
     from statwright.browser import precompile, svg_charts
-    from statwright.documents import bar_chart, charts
+    from statwright.documents import bar_chart, charts, grid_chart
     from statwright.publishing import app_files
 
     app = app_files.App(upload.own, upload.python, upload.sizes, upload.read)
     vars(app_files).update(app_files=lambda tell: app)
     vars(charts).update(odds_chart=svg_charts.odds_chart)
     vars(bar_chart).update(bar_chart=svg_charts.bar_chart)
+    vars(grid_chart).update(grid_chart=svg_charts.grid_chart)
     precompile.use_compiled_templates()
 
 
@@ -69,8 +70,12 @@ def _on_new_stack(work: Callable[..., Any], /, *args: Any, **keywords: Any) -> A
 
 
 def _in_child(job: Callable[..., Any], failure: StatwrightError) -> Generator[Any, None, None]:
-    def progress(share: float) -> None:
-        if not report_progress.get()(float(share)):
+    latest = child_process.NO_PROGRESS
+
+    def progress(news: float | str) -> None:
+        nonlocal latest
+        latest = child_process.updated(latest, news)
+        if not report_progress.get()(latest["done"], latest["so_far"]):
             raise type(failure)(f"{failure} It was stopped.")
 
     yield job(progress=progress)

@@ -9,6 +9,7 @@ from typing import Any
 from statwright.dice import Odds, odds_table, percent
 from statwright.documents.bar_chart import BarPanel
 from statwright.documents.charts import COLORS
+from statwright.documents.grid_chart import GridData
 from statwright.documents.quotes import shorten
 from statwright.errors import InputError
 from statwright.web.chart import make_chart
@@ -43,6 +44,13 @@ def bar_chart(
 ) -> bytes:
     lines = textwrap.wrap(title, _LINE_WIDTH)
     return _draw("bars", file_format, lines=lines, foot=foot, panels=panels, shown=shown)
+
+
+def grid_chart(
+    title: str, foot: str, grid: GridData, shown: Callable[[float], str], file_format: str
+) -> bytes:
+    lines = textwrap.wrap(title, _LINE_WIDTH)
+    return _draw("grid", file_format, lines=lines, foot=foot, grid=grid, shown=shown)
 
 
 def _draw(name: str, file_format: str, **given: Any) -> bytes:

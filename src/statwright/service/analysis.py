@@ -256,12 +256,15 @@ class Analysis(Games):
         options: Iterable[str] = (),
         sample: int = limits.DEFAULT_SAMPLE,
         seed: int = 0,
+        fights: int = limits.DEFAULT_DUELS,
+        on: One | None = None,
         out: Annotated[str | PathLike[str] | None, LOCAL] = None,
         force: Annotated[bool, LOCAL] = False,
     ) -> "Balance":
         """The report as data, and with `out` as an HTML file too.
 
         A variant is studied under the first game's settings, so that only the rules differ.
+        Each duel is played `fights` times, by the character `on` or else by a typical one.
         """
         from statwright.analysis.balance.study import make_balance
         from statwright.documents.files import atomic_write
@@ -271,12 +274,14 @@ class Analysis(Games):
             other = _build_request(self, variant, None, None, ()).game
             kept = requests[0].method if requests[0].method in other.ruleset.base.methods else None
             requests.append(requests[0]._replace(game=other, method=kept))
+        with self.reading() as tx:
+            tested = None if on is None else tx.find(on).character
         if out is None:
-            return make_balance(requests, sample, seed)
+            return make_balance(requests, sample, seed, fights, tested)
         if Path(out).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The report is a web page, so {out} must end in .html.")
         with atomic_write(out, campaign=self.path, force=force) as draft:
-            report = make_balance(requests, sample, seed)
+            report = make_balance(requests, sample, seed, fights, tested)
             draft.write_text(balance_html(report), encoding="utf-8")
         return report
 

@@ -11,6 +11,9 @@ from statwright.analysis.balance.model import (
     Changes,
     CheckTable,
     CheckTableChange,
+    DuelChanges,
+    DuelStudy,
+    DuelWorthChange,
     GainChange,
     GameStudy,
     Spread,
@@ -28,6 +31,26 @@ def compare_studies(before: GameStudy, after: GameStudy, sample: int) -> Changes
         checks=_check_changes(before, after),
         gains=list(_gain_changes(before, after)),
         notes=list(_change_notes(before, after)),
+    )
+
+
+def duel_changes(before: DuelStudy, after: DuelStudy, gain: float) -> DuelChanges | None:
+    """`gain` is that of the twin under the variant. What is within twice the margin is left out."""
+    noise = 2 * max(before.margin, after.margin)
+    old, new = ({(e.kind, e.label): e for e in (*s.attributes, *s.items)} for s in (before, after))
+    worth = [
+        DuelWorthChange(first.label, first.gain, second.gain)
+        for first, second in _pairs(old, new)
+        if first and second and abs(second.gain - first.gain) > noise
+    ]
+    rounds = before.mean_rounds, after.mean_rounds
+    is_longer_or_shorter = abs(rounds[1] - rounds[0]) > noise * max(rounds)
+    if not (worth or is_longer_or_shorter or abs(gain) > noise):
+        return None
+    return DuelChanges(
+        mean_rounds=rounds if is_longer_or_shorter else None,
+        variant_wins=0.5 + gain if abs(gain) > noise else None,
+        worth=sorted(worth, key=lambda each: -abs(each.after - each.before)),
     )
 
 

@@ -106,6 +106,39 @@ class UnusedAttribute(Struct, kw_only=True):
     quoted_in: list[str]
 
 
+class DuelWorth(Struct, kw_only=True):
+    """What a point of an attribute, or an item, adds to an even chance of winning a duel."""
+
+    label: str
+    # `Attributes`, `Weapons`, or the item's list.
+    kind: str
+    gain: float
+    # In the points that it is bought with.
+    price: Number | None
+    # Whether it is worth taking for a duel, and why.
+    verdict: Literal["", "never", "always"] = ""
+    reason: str = ""
+
+
+class DuelStudy(Struct, kw_only=True):
+    """From duels between one character and its twin, who differ only in what is tested."""
+
+    tested_on: str
+    weapons: list[str]
+    # For each duel, and the 95% margin of its gain.
+    fights: int
+    margin: float
+    # Between the unchanged twins.
+    mean_rounds: float
+    # What was not played, or why nothing is measured.
+    note: str = ""
+    attributes: list[DuelWorth] = []
+    items: list[DuelWorth] = []
+    # Items that bring this character nothing that a fight reads, and those past the limit.
+    no_effect: list[str] = []
+    untested: list[str] = []
+
+
 class GameStudy(Struct, kw_only=True):
     ruleset: str
     name: str
@@ -113,6 +146,8 @@ class GameStudy(Struct, kw_only=True):
     checks: list[CheckTable]
     worth: list[AttributeWorth]
     idle: list[UnusedAttribute]
+    # None in a game with no attack.
+    duels: DuelStudy | None = None
 
 
 class SpreadChange(Struct, kw_only=True):
@@ -139,12 +174,28 @@ class GainChange(Struct):
     after: Number
 
 
+class DuelWorthChange(Struct):
+    label: str
+    before: float
+    after: float
+
+
+class DuelChanges(Struct, kw_only=True):
+    # The length of a duel between twins, before and after, where it differs.
+    mean_rounds: tuple[float, float] | None
+    # How often the twin who plays under the variant beats the other, where that is not half.
+    variant_wins: float | None
+    worth: list[DuelWorthChange]
+
+
 class Changes(Struct, kw_only=True):
     spreads: list[SpreadChange]
     checks: list[CheckTableChange]
     gains: list[GainChange]
     # Methods that came or went, and attributes that began or ceased to matter.
     notes: list[str]
+    # None where duels are no different, or there are none.
+    duels: DuelChanges | None = None
 
 
 class Balance(Struct, kw_only=True):

@@ -5,33 +5,69 @@ from typing import Any
 
 from statwright.analysis import limits
 from statwright.analysis.balance.chances import study_checks
-from statwright.analysis.balance.changes import compare_studies
+from statwright.analysis.balance.changes import compare_studies, duel_changes
+from statwright.analysis.balance.duels import Duels, armed, study_duels
 from statwright.analysis.balance.model import Balance, CheckTable, GameStudy, MethodStudy
 from statwright.analysis.balance.spreads import MethodDistribution
 from statwright.analysis.balance.typical_character import TypicalCharacter
 from statwright.analysis.balance.worth import WorthStudy
 from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.build_request import BuildRequest, leaves_scores_open
+from statwright.analysis.forecast.matchup import can_fight
 from statwright.character.build.legality import score_range
 from statwright.errors import StatwrightError
+from statwright.facade.character import Character
 from statwright.language.values import show_value
 from statwright.rules.compile.methods import Method
 
 
-def make_balance(requests: Sequence[BuildRequest], sample: Any, seed: int) -> Balance:
-    """For one game, or for a game and then its variant."""
+def make_balance(
+    requests: Sequence[BuildRequest],
+    sample: Any,
+    seed: int,
+    fights: Any = 0,
+    tested: Character | None = None,
+) -> Balance:
+    """For one game, or for a game and then its variant. Duels are of `tested`, if one is given."""
     size = limits.read_count(sample, limits.BALANCE_SAMPLE, "The sample", least=100, key="sample")
+    fights = limits.read_count(fights, limits.BALANCE_FIGHTS, "The fights", least=0, key="fights")
+    duels = Duels(fights, seed)
     studies: list[GameStudy] = []
+    fighters: list[Character] = []
     for request in requests:
-        studies.append(_study_game(request, size, seed, studies[0].checks if studies else []))
+        fighter = tested and tested.moved_to(request.game)
+        study, typical = _study_game(request, size, seed, studies[0].checks if studies else [])
+        if fights and can_fight(fighter or Character(request.game, typical.state)):
+            like = studies[0].duels.weapons if studies and studies[0].duels else None
+            fighters.append(fighter or armed(_entered(request, typical), duels, like))
+            described = tested.name if tested else _describe(typical)
+            attributes = list(zip(typical.attributes, study.worth, strict=True))
+            study.duels = study_duels(fighters[-1], described, attributes, duels)
+        studies.append(study)
+    changes = compare_studies(studies[0], studies[1], size) if studies[1:] else None
+    if changes and (before := studies[0].duels) and (after := studies[1].duels):
+        old, new = fighters
+        can_meet = old.state.rules.family == new.state.rules.family
+        changes.duels = duel_changes(before, after, duels.gain(new, old) if can_meet else 0)
     return Balance(
         studies=studies,
-        changes=compare_studies(studies[0], studies[1], size) if studies[1:] else None,
+        changes=changes,
         given={key: str(value) for layer in requests[-1].layers for key, value in layer.items()},
         options=list(dict.fromkeys(requests[-1].options)),
         sample=size,
         seed=seed,
     )
+
+
+def _entered(request: BuildRequest, typical: TypicalCharacter) -> Character:
+    """Under the method that has no budget, so that any item can be tried."""
+    method = "entered" if "entered" in request.rules.methods else typical.state.record.method
+    return Character(request.game, typical.state.replace(method=method))
+
+
+def _describe(typical: TypicalCharacter) -> str:
+    scores = ", ".join(f"{each.label} {each.typical}" for each in typical.attributes)
+    return f"a typical character ({scores})" if scores else "a new character"
 
 
 def study_methods(
@@ -49,15 +85,16 @@ def study_methods(
 
 def _study_game(
     request: BuildRequest, sample: int, seed: int, like: Sequence[CheckTable]
-) -> GameStudy:
+) -> tuple[GameStudy, TypicalCharacter]:
     methods, typical = study_methods(request, sample, seed)
     checks, cases = study_checks(typical, like)
     study = WorthStudy(typical, cases)
     worth, idle = list(map(study.worth, typical.attributes)), list(study.unused_attributes())
     game = request.game
-    return GameStudy(
+    found = GameStudy(
         ruleset=game.id, name=game.name, methods=methods, checks=checks, worth=worth, idle=idle
     )
+    return found, typical
 
 
 def _study_method(

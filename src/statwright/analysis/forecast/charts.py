@@ -1,11 +1,15 @@
 """A forecast as the rows and bars that the terminal, the browser and a picture all show."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from statwright.analysis.forecast.model import FighterOdds, Forecast, NotPlayed
-from statwright.analysis.forecast.words import left_out, reasons, share, stem
+from statwright.analysis.forecast import words
+from statwright.analysis.forecast.lineup import stem
+from statwright.analysis.forecast.model import FighterOdds, Forecast, NotPlayed, SideValue
+from statwright.language.values import show_value
 
 _MOST_BARS = 12
 # Lengths of fight that are this unlikely, all together, share the last bar.
@@ -28,30 +32,43 @@ class Panel(NamedTuple):
 
 
 def basis(forecast: Forecast) -> str:
-    if forecast.exact:
-        return "Solved exactly."
-    margin = f"{100 * forecast.margin:.{1 if forecast.margin >= 0.001 else 2}f}"
-    margin = "0.01" if float(margin) == 0 else margin
-    played = f"{forecast.fights:,} fight{'s' * (forecast.fights != 1)}"
-    return f"From {played}, give or take {margin}%. Seed {forecast.seed}."
+    return words.basis(forecast.fights, forecast.margin, forecast.seed)
 
 
 def missing(forecast: Forecast) -> list[NotPlayed]:
     """What was not played, in this fight and in those that it is varied to or compared with."""
-    parts = [forecast, forecast.varied, *(each.forecast for each in forecast.compared)]
+    parts = [forecast, forecast.sweep, *(each.forecast for each in forecast.compared)]
     return [each for part in parts if part for each in part.not_played]
 
 
-def caveat(forecast: Forecast) -> str:
-    return left_out(missing(forecast))
+def cautions(forecast: Forecast) -> list[str]:
+    """What to know before trusting the chance."""
+    found = [words.range_note(forecast), words.left_out(missing(forecast)), *forecast.warnings]
+    return list(filter(None, found))
+
+
+def side_values(forecast: Forecast) -> list[str]:
+    """A sentence for each side that has any."""
+
+    def shown(each: SideValue) -> str:
+        if isinstance(value := each.value, bool):
+            return each.label
+        text = f"{round(value, 2):,}" if isinstance(value, int | float) else show_value(value)
+        return f"{each.label} {text}"
+
+    by_side = groupby(forecast.side_values, lambda each: each.side)
+    return [f"Side {side}: {'; '.join(map(shown, values))}." for side, values in by_side]
 
 
 def explained(forecast: Forecast) -> dict[str, list[str]]:
     """The notes at the foot of a forecast, by heading."""
     return {
-        "Not played": reasons(missing(forecast)),
+        "Tactics": [
+            *forecast.tactics,
+            *[" ".join(forecast.passed_over)] * bool(forecast.passed_over),
+        ],
+        "Not played": words.reasons(missing(forecast)),
         "Assumed": forecast.assumed,
-        "Passed over": forecast.passed_over,
     }
 
 
@@ -74,61 +91,46 @@ def lengths(forecast: Forecast) -> Panel:
         high = start + step - 1 if start + step <= last else max(rounds)
         label = str(low) if low == high else f"{low}+" if high > last else f"{low}–{high}"
         bars.append(Bar(label, sum(chance for n, chance in rounds.items() if low <= n <= high)))
-    title = (
-        f"Rounds{' from here' * bool(forecast.from_round)}: {forecast.mean_rounds:.1f} on average"
-    )
+    which = " of the first fight" if forecast.day else " from here" * bool(forecast.from_round)
+    title = f"Rounds{which}: {forecast.mean_rounds:.1f} on average"
     return Panel(title, bars, max(each.chance for each in bars))
 
 
-def fighters(forecast: Forecast) -> list[FighterOdds]:
-    """Copies who begin a fresh fight alike share a row, with the figures for each one of them."""
+def fighters(forecast: Forecast) -> tuple[str, list[FighterOdds]]:
+    """A title and rows. Copies who begin a fresh fight alike share a row of their averages."""
 
     def kind(each: FighterOdds) -> object:
         return each.name if forecast.from_round else (each.side, stem(each.name), each.points)
 
-    rows = []
-    for _, alike in groupby(forecast.fighters, kind):
-        first, *_ = same = list(alike)
-        rows.append(
-            FighterOdds(
-                name=f"{stem(first.name)} (each of {len(same)})" if same[1:] else first.name,
-                side=first.side,
-                down=fmean(each.down for each in same),
-                dead=fmean(each.dead for each in same),
-                points=first.points,
-                left=fmean(each.left for each in same),
-                uses=list({use: None for each in same for use in each.uses}),
-            )
-        )
-    return rows
+    title, everyone = "Who falls", forecast.fighters
+    if reached := [each for each in forecast.day if each.reached]:
+        title, everyone = f"Who falls in fight {len(reached)}", reached[-1].fighters
+    return title, [_averaged(list(alike)) for _, alike in groupby(everyone, kind)]
+
+
+def _averaged(same: Sequence[FighterOdds]) -> FighterOdds:
+    first, used_up = same[0], defaultdict[str, float](float)
+    for each in same:
+        for name, amount in each.used_up.items():
+            used_up[name] += amount / len(same)
+    return FighterOdds(
+        name=f"{stem(first.name)} (each of {len(same)})" if same[1:] else first.name,
+        side=first.side,
+        down=fmean(each.down for each in same),
+        dead=fmean(each.dead for each in same),
+        points=first.points,
+        left=fmean(each.left for each in same),
+        uses=first.uses,
+        used_up=used_up,
+    )
+
+
+def example(forecast: Forecast) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+    """A title for each round, and its reports."""
+    for number, steps in groupby(forecast.example, lambda each: each.round):
+        yield f"An example: round {number}", [each for step in steps for each in step.reports]
 
 
 def falls(forecast: Forecast) -> Panel:
-    return Panel("Who goes down", [Bar(f.name, f.down, f.side) for f in fighters(forecast)])
-
-
-def counts(forecast: Forecast) -> Panel | None:
-    """The chance of the side that is not varied."""
-    if not (varied := forecast.varied):
-        return None
-    side, bars = 2 - varied.side, []
-    # Counts at which the chance reads the same share a bar.
-    runs = groupby(varied.counts, lambda n: (share(n.wins[side]), n.count == varied.fair))
-    for (_, is_fair), alike in runs:
-        first, *more = alike
-        span = f"{first.count}–{more[-1].count}" if more else first.count
-        bars.append(Bar(f"{span} × {varied.name}", first.wins[side], side + 1, "fair" * is_fair))
-    return Panel(f"The chance for {forecast.sides[side]}", bars)
-
-
-def comparison(forecast: Forecast) -> Panel | None:
-    if not forecast.compared:
-        return None
-    others = (Bar(each.label, each.forecast.wins[0], 1) for each in forecast.compared)
-    first = Bar(forecast.sides[0], forecast.wins[0], 1)
-    return Panel(f"The chance against {forecast.sides[1]}", [first, *others])
-
-
-def panels(forecast: Forecast) -> list[Panel]:
-    drawn = (winners, comparison, counts, lengths, falls)
-    return [panel for draw in drawn if (panel := draw(forecast))]
+    title, rows = fighters(forecast)
+    return Panel(title, [Bar(each.name, each.down, each.side) for each in rows])

@@ -1,87 +1,168 @@
-"""Forecast one fight: solve it if it is small, sample it otherwise, and failing that play it."""
+"""Forecast one lineup: solve it if it is small and sample it otherwise, then read the tallies."""
 
-from collections.abc import Callable
-from math import sqrt
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from math import prod
+from typing import NamedTuple
+
+from msgspec import structs
 
 from statwright.analysis import limits
-from statwright.analysis.forecast import words
-from statwright.analysis.forecast.lineup import Assumptions, Lineup
-from statwright.analysis.forecast.model import FighterOdds, Forecast
+from statwright.analysis.forecast import figures, sentences, words
+from statwright.analysis.forecast.lineup import EVERYONE, Assumptions, Lineup
+from statwright.analysis.forecast.model import Chances, ExampleStep, Forecast, NotPlayed, SideValue
 from statwright.analysis.forecast.not_played import not_played
 from statwright.analysis.forecast.simulator import Simulator
+from statwright.analysis.forecast.tactics import Tactics
 from statwright.analysis.forecast.tally import Tally
 from statwright.play.scene import points
+from statwright.views.play_reports import reports_of
 
-# Is told the share of the work that is done. It may raise, to stop the forecast.
-Progress = Callable[[float], None]
+_EXTREMES = (
+    Assumptions(focus=(False, True), catches=(1, EVERYONE)),
+    Assumptions(focus=(True, False), catches=(EVERYONE, 1)),
+)
 
-_Z = 1.959964
+
+class Meter:
+    """Adds up the shares of the work that are done, and tells them. The listener may raise."""
+
+    def __init__(self, listener: Callable[[float], None] | None) -> None:
+        self._listener = listener
+        self.done = self._told = 0.0
+
+    def tell(self, more: float = 0) -> None:
+        self._told = min(1, max(self._told, self.done + more))
+        if self._listener:
+            self._listener(self._told)
+
+
+class Settings(NamedTuple):
+    # With None, a fight is solved if it can be.
+    fights: int | None
+    seed: int
+    assumptions: Assumptions
+    meter: Meter
+
+
+class Run(NamedTuple):
+    chances: Chances
+    # None where it was solved.
+    fights: int | None
+    mean_rounds: float
+    not_played: list[NotPlayed]
 
 
 class Forecaster:
-    def __init__(self, seed: int, *, focus: bool) -> None:
-        self._seed, self._assumptions = seed, Assumptions((focus, focus))
+    """Its lineups are compiled together. Each `size` is a share of the work."""
+
+    def __init__(self, lineups: Sequence[Lineup], settings: Settings) -> None:
+        self._fights, self.seed, self._assumptions, self._meter = settings
+        self._simulator = Simulator(lineups, self._meter.tell)
+
+    def cell(self, lineup: Lineup, size: float, *, solving: bool) -> Run:
+        """Only the figures, and from fewer fights. Unless `solving`, it is solved only if tiny."""
+        tactics = self._simulator.find_tactics(lineup, self._assumptions)
+        solving |= prod(max(1, points(f.state)) for f in lineup.fighters) <= limits.SOLVED_CELL
+        tallies = self._play(lineup, tactics, size, limits.USUAL_VARIED_FIGHTS, solving=solving)
+        missing, first = not_played(self._simulator, tactics, lineup), tallies[0]
+        chances = figures.whole_day(lineup, tallies)
+        return Run(chances, figures.sampled(first), figures.mean_rounds(first), missing)
 
     def forecast(
-        self, lineup: Lineup, fights: int | None, progress: Progress, usual: int
+        self,
+        lineup: Lineup,
+        size: float,
+        so_far: Callable[[Forecast], None] | None = None,
+        *,
+        example: bool = False,
     ) -> Forecast:
-        """Without `fights`, it is solved if it can be, and otherwise sampled `usual` times."""
-        simulator, assumptions = Simulator([lineup], lambda: progress(0)), self._assumptions
-        tactics, count = simulator.find_tactics(lineup, assumptions), fights or usual
+        tactics = self._simulator.find_tactics(lineup, self._assumptions)
+        report = partial(self._report, lineup, tactics, list(figures.side_values(lineup)))
+        tell = (lambda tallies: so_far(report(tallies))) if so_far else lambda _: None
+        found = report(self._play(lineup, tactics, size, None, tell, solving=True))
+        ends = [found.wins[0], *self._extremes(lineup, tactics)]
+        found.range = min(ends), max(ends)
+        found.summary = words.summary(found, found.not_played)
+        if example:
+            found.example, found.seed = list(self._example(lineup, tactics)), self.seed
+        return found
 
-        def report(so_far: list[Tally]) -> None:
-            progress(so_far[0].fights / count)
-
-        solved = None if fights else simulator.solve(lineup, tactics, assumptions)
-        [tally] = solved or simulator.sample(
-            lineup,
-            tactics,
-            assumptions,
-            None if count == limits.USUAL_FIGHTS and not fights else count,
-            self._seed,
-            report,
-        )
-        plans = {each.id: simulator.plan(tactics, each) for each in lineup.fighters}
-        harmless = [each for each in lineup.fighters if plans[each.id].harmless]
-        total = tally.fights
-        wins = tally.results[0] / total, tally.results[1] / total
-        headline, missing = words.summary(lineup, tally), not_played(simulator, tactics, lineup)
-        return Forecast(
-            summary=words.qualified(headline, missing),
-            headline=headline,
-            sides=(words.side_words(lineup, 0), words.side_words(lineup, 1)),
-            wins=wins,
-            draws=tally.results[2] / total,
-            margin=0.0 if tally.exact else max(_margin(each, total) for each in wins),
-            exact=tally.exact,
-            fights=None if tally.exact else round(total),
-            seed=None if tally.exact else self._seed,
-            rounds={n: count / total for n, count in sorted(tally.rounds.items())},
-            mean_rounds=sum(n * count for n, count in tally.rounds.items()) / total,
-            fighters=[
-                FighterOdds(
-                    name=each.name,
-                    side=each.side + 1,
-                    down=min(1.0, own.down / total),
-                    dead=min(1.0, own.dead / total),
-                    points=max(0, points(each.state)),
-                    left=own.left / total,
-                    uses=list(own.uses),
-                )
-                for each, own in zip(lineup.fighters, tally.fighters, strict=True)
-            ],
+    def _report(
+        self,
+        lineup: Lineup,
+        tactics: Tactics,
+        side_values: list[SideValue],
+        tallies: Sequence[Tally],
+    ) -> Forecast:
+        simulator, first = self._simulator, tallies[0]
+        chances = figures.whole_day(lineup, tallies)
+        plans = [(each, simulator.plan(tactics, each)) for each in lineup.everyone]
+        ours, theirs = (words.names_of(sentences.standing(lineup, side)) for side in (0, 1))
+        made = Forecast(
+            **structs.asdict(chances),
+            summary="",
+            headline=sentences.headline(lineup, chances, first),
+            cost=sentences.cost(lineup, chances),
+            sides=(ours, "The day's foes" if lineup.later else theirs),
+            range=(chances.wins[0], chances.wins[0]),
+            exact=first.exact,
+            fights=figures.sampled(first),
+            seed=None if first.exact else self.seed,
+            rounds={n: count / first.fights for n, count in sorted(first.rounds.items())},
+            mean_rounds=figures.mean_rounds(first),
+            fighters=figures.fighters(lineup.fighters, first),
             ruleset=lineup.fighters[0].state.record.ruleset,
             from_round=lineup.order.round if lineup.order else None,
-            warnings=words.warnings(lineup, tally, harmless, simulator.slow_because),
-            assumed=words.assumed(lineup, focus=assumptions.focus[0]),
-            not_played=missing,
-            passed_over=words.passed_over(
-                lineup, {k: each.passed_over for k, each in plans.items()}
-            ),
+            side_values=side_values,
+            warnings=list(sentences.warnings(lineup, tallies, plans, simulator.slow_because)),
+            tactics=sentences.tactics(plans),
+            assumed=sentences.assumed(lineup, self._assumptions),
+            not_played=not_played(simulator, tactics, lineup),
+            passed_over=sentences.passed_over(plans),
+            day=figures.each_fight(lineup, tallies) if lineup.later else [],
         )
+        made.summary = words.summary(made, made.not_played)
+        return made
 
+    def _play(
+        self,
+        lineup: Lineup,
+        tactics: Tactics,
+        size: float,
+        usual: int | None,
+        so_far: Callable[[Sequence[Tally]], None] = lambda _: None,
+        *,
+        solving: bool,
+    ) -> Sequence[Tally]:
+        simulator, meter, given = self._simulator, self._meter, self._assumptions
+        fights = self._fights or (None if simulator.slow_because else usual)
 
-def _margin(share: float, fights: float) -> float:
-    """Half of Wilson's interval, which is not 0 even if every fight went one way."""
-    spread = sqrt(share * (1 - share) * fights + _Z**2 / 4)
-    return _Z * spread / (fights + _Z**2)
+        def progress(tallies: Sequence[Tally]) -> None:
+            so_far(tallies)
+            meter.tell(size * tallies[0].fights / (fights or limits.USUAL_FIGHTS))
+
+        solved = solving and not self._fights and simulator.solve(lineup, tactics, given)
+        tallies = solved or simulator.sample(lineup, tactics, given, fights, self.seed, progress)
+        meter.done += size
+        meter.tell()
+        return tallies
+
+    def _extremes(self, lineup: Lineup, tactics: Tactics) -> list[float]:
+        """The first side's chance at each. Their seed is fixed, so that a solution has no luck."""
+        if all(len(each) == 1 for each in (lineup.side(0), *lineup.foes_by_fight)):
+            return []
+        simulator = self._simulator
+        most = limits.SLOW_RANGE_FIGHTS if simulator.slow_because else limits.RANGE_FIGHTS
+        fights = min(self._fights or most, most)
+        played = (
+            simulator.sample(lineup, tactics, each, fights, 0, lambda _: self._meter.tell())
+            for each in _EXTREMES
+        )
+        return [figures.whole_day(lineup, each).wins[0] for each in played]
+
+    def _example(self, lineup: Lineup, tactics: Tactics) -> Iterator[ExampleStep]:
+        for blow in self._simulator.example(lineup, tactics, self._assumptions, self.seed):
+            reports = reports_of(blow.before, blow.played).values()
+            if told := [(each.name, each.paragraph()) for each in reports if each.is_news]:
+                yield ExampleStep(blow.round, told)

@@ -26,16 +26,6 @@ class Fighter(NamedTuple):
     id: int
 
 
-class Present(NamedTuple):
-    """The fight that is under way, with the id of each character on the two sides."""
-
-    order: Order
-    ids: Sequence[int]
-    # Whether the one whose turn it is has acted.
-    spent: bool
-    tallies: Tallies = NO_TALLIES
-
-
 class Later(NamedTuple):
     """One more fight of the day: its second side, and how the first side rests before it."""
 

@@ -1,6 +1,11 @@
-"""What a forecast says. Each chance is a float from 0 to 1."""
+"""What a forecast says. Each chance is a float from 0 to 1, and each pair is one for each side."""
+
+from typing import TypeAlias
 
 from msgspec import Struct
+
+Pair: TypeAlias = tuple[float, float]
+SweptValue: TypeAlias = int | str
 
 
 class FighterOdds(Struct, kw_only=True):
@@ -13,8 +18,10 @@ class FighterOdds(Struct, kw_only=True):
     # Their points now, and on average at the end. Points below 0 count as none.
     points: int
     left: float
-    # The attacks and cures that they were seen to use.
+    # The moves and reactions that they were seen to use.
     uses: list[str]
+    # On average, such as 1.4 of their `Level 3 slots`.
+    used_up: dict[str, float] = {}
 
 
 class NotPlayed(Struct, frozen=True):
@@ -23,17 +30,39 @@ class NotPlayed(Struct, frozen=True):
     fighter: str
     name: str
     reason: str
-    # Whether some of it is played, as when an area catches one foe.
+    # Whether some of it is played.
     in_part: bool = False
 
 
-class Count(Struct, kw_only=True):
+class Chances(Struct, kw_only=True):
+    """Who wins and what it costs, in one fight or in a whole day of them."""
+
+    wins: Pair
+    draws: float
+    # The 95% margin of each of `wins`. It is 0 where the fight was solved.
+    margin: float
+    anyone_down: Pair
+    anyone_dead: Pair
+    # The first side's cost, on average: the share of its points that it loses, and all else.
+    points_lost: float
+    used_up: dict[str, float]
+
+
+class DayFight(Chances, kw_only=True):
+    """One fight of a day, in those days that get as far. Its cost is from the start of the day."""
+
+    against: str
+    # What the first side does before it.
+    rests: list[str]
+    reached: float
+    mean_rounds: float
+    fighters: list[FighterOdds]
+
+
+class Count(Chances, kw_only=True):
     """The fight with so many of the one who is varied."""
 
     count: int
-    wins: tuple[float, float]
-    draws: float
-    margin: float
 
 
 class Varied(Struct, kw_only=True):
@@ -47,16 +76,62 @@ class Varied(Struct, kw_only=True):
     not_played: list[NotPlayed] = []
 
 
-class Forecast(Struct, kw_only=True):
-    # The headline, and then the names of whatever was not played.
+class Cell(Chances, kw_only=True):
+    # By the name of each axis.
+    values: dict[str, SweptValue]
+
+
+class SweptAxis(Struct):
+    # What was typed before the `=`.
+    name: str
+    values: list[SweptValue]
+    # Whether the values are how many there are of a fighter.
+    counts: bool
+
+
+class Sweep(Struct, kw_only=True):
+    axes: list[SweptAxis]
+    cells: list[Cell]
+    # The values of the cell that is nearest to even.
+    fair: dict[str, SweptValue]
+    # False where one side is well ahead in every cell.
+    is_fair: bool
+    summary: str
+    # The most that any cell was sampled, and the seed. Both None where all were solved.
+    fights: int | None
+    seed: int | None
+    # In any of the cells.
+    not_played: list[NotPlayed] = []
+    # Why there is no cell for an item.
+    skipped: list[str] = []
+
+
+class SideValue(Struct):
+    """A value that the game works out for a whole side, such as its budget."""
+
+    side: int
+    key: str
+    label: str
+    value: int | float | bool | str
+
+
+class ExampleStep(Struct):
+    round: int
+    # Each name, with what they did or what happened to them.
+    reports: list[tuple[str, str]]
+
+
+class Forecast(Chances, kw_only=True):
+    """In a day, its chances are the whole day's. Its rounds and fighters are the first fight's."""
+
+    # The headline, the cost, any wide range, and the names of whatever was not played.
     summary: str
     headline: str
+    cost: str
     # Each side in a few words.
     sides: tuple[str, str]
-    wins: tuple[float, float]
-    draws: float
-    # The 95% margin of each of `wins`. It is 0 where the fight was solved.
-    margin: float
+    # The first side's chance, when focus and areas go all against it and all for it.
+    range: Pair
     exact: bool
     # How many were played, and the seed that plays them again. Both None where it was solved.
     fights: int | None
@@ -68,11 +143,17 @@ class Forecast(Struct, kw_only=True):
     ruleset: str
     # The round that it goes on from, for a fight that is under way.
     from_round: int | None = None
+    side_values: list[SideValue] = []
     # What a reader should know before trusting the figures, such as a side with no attack.
     warnings: list[str] = []
+    tactics: list[str] = []
     assumed: list[str] = []
     not_played: list[NotPlayed] = []
     passed_over: list[str] = []
+    day: list[DayFight] = []
+    example: list[ExampleStep] = []
+    sweep: Sweep | None = None
+    # The sweep again, where it is only of a count.
     varied: Varied | None = None
     # The same foes against another first side, or the same fight under other rules.
     compared: list["Comparison"] = []
@@ -88,4 +169,6 @@ class Comparison(Struct, kw_only=True):
     # In the first side's chance to win, with its own 95% margin.
     change: float
     margin: float
+    # That in a sentence, and the same with the names of whatever was not played.
+    headline: str
     summary: str

@@ -104,6 +104,10 @@ def convert_command(name: str, ruleset: str, new_name: str | None, **how: Any) -
     default=limits.DEFAULT_SAMPLE,
     help="How many characters to draw for figures that cannot be exact.",
 )
+@option.integer(
+    "--fights", default=limits.DEFAULT_DUELS, help="How often to play each duel. 0 skips them."
+)
+@option.character("--on", help="Who fights the duels, if not a typical character.")
 @option.seed
 def balance_command(
     ruleset: str, words: Sequence[str], out: str | None, seed: int | None, **how: Any

@@ -8,6 +8,8 @@ from statwright.analysis.balance.model import (
     Balance,
     Changes,
     CheckTable,
+    DuelChanges,
+    DuelStudy,
     GameStudy,
     MethodStudy,
     Spread,
@@ -26,6 +28,7 @@ from statwright.documents.balance_report import amount, figure, percent
 
 _MOST_ROWS = 14
 _MOST_GAINS = 6
+_MOST_ITEMS = 8
 _RANKS_SHOWN = 6
 _SAMPLED = "*"
 
@@ -33,9 +36,12 @@ _SAMPLED = "*"
 def balance_lines(report: Balance, file: str) -> list[str]:
     studies = report.studies
     title = wrap(bold(" against ".join(each.name for each in studies)))
-    body = _change_blocks(report.changes) if report.changes else _study_blocks(studies[0])
+    body = (
+        _change_blocks(report.changes, studies[0]) if report.changes else _study_blocks(studies[0])
+    )
     basis = (
-        f"Figures are exact, but {_SAMPLED} marks those sampled from {report.sample:,} characters."
+        f"Figures{' outside duels' * bool(studies[0].duels)} are exact, but {_SAMPLED} marks those"
+        f" sampled from {report.sample:,} characters."
     )
     return paragraphs(title, *body, wrap(dim(basis)) + wrap(f"The whole report is in {file}."))
 
@@ -55,11 +61,54 @@ def _study_blocks(study: GameStudy) -> Iterator[list[str]]:
             [worth.label, ", ".join(bought[:_MOST_GAINS] + more) or dim(_no_gain_note(worth))]
         )
     yield heading("What one more point buys, on average") + table(rows)
+    if study.duels:
+        yield from _duel_blocks(study.duels)
     unused = [each.label for each in study.idle if not each.checks]
     lines = wrap(f"{', '.join(unused)}." if unused else "There are none.")
     if picked := [each.label for each in study.idle if each.checks]:
         lines += wrap(f"Used only when picked for a check: {', '.join(picked)}.")
     yield heading("Attributes that affect nothing") + lines
+
+
+def _duel_blocks(duels: DuelStudy) -> Iterator[list[str]]:
+    rounds = f"A duel with a twin lasts {figure(duels.mean_rounds)} rounds."
+    yield heading("Worth in wins") + wrap_all(
+        [f"Tested on {duels.tested_on}. {rounds}", duels.note]
+    )
+    for kind, alike in group_pairs((e.kind, e) for e in (*duels.attributes, *duels.items)).items():
+        idle = [each.label for each in alike if each.verdict == "never"]
+        rest = [each for each in alike if each.verdict != "never"]
+        rows = [
+            [
+                each.label,
+                percent(each.gain, signed=True),
+                "always worth taking" * bool(each.verdict),
+            ]
+            for each in rest
+        ]
+        if len(rows) > _MOST_ITEMS:
+            rows[_MOST_ITEMS - 3 : -2] = [[dim(f"{len(rows) - _MOST_ITEMS + 1} more")]]
+        never = f"Never worth taking in this duel: {abbreviate_names(idle)}." * bool(idle)
+        title = {
+            "Attributes": "A point of each attribute",
+            "Weapons": "Weapons, in place of theirs",
+        }
+        yield [bold(title.get(kind, kind)), *table(rows, align="<><"), *wrap_all([never])]
+    margin = percent(duels.margin)
+    yield wrap(dim(f"Each is from {duels.fights:,} duels, give or take {margin}."))
+
+
+def _duel_change_lines(changes: DuelChanges, tested_on: str) -> list[str]:
+    said = [f"Tested on {tested_on}."]
+    if rounds := changes.mean_rounds:
+        said.append(f"A duel between twins lasts {' → '.join(map(figure, rounds))} rounds.")
+    if (wins := changes.variant_wins) is not None:
+        said.append(f"Under the variant, one beats a twin who is not {percent(wins)} of the time.")
+    rows = [
+        [each.label, " → ".join(percent(n, signed=True) for n in (each.before, each.after))]
+        for each in changes.worth
+    ]
+    return heading("Worth in wins") + wrap_all(said) + _merged_rows_table(rows, [], "<>")
 
 
 def _no_gain_note(worth: AttributeWorth) -> str:
@@ -114,10 +163,12 @@ def _chance_table(check: CheckTable) -> list[str]:
     return table(rows, [check.parameter.capitalize(), *ranks], "<" + ">" * len(shown))
 
 
-def _change_blocks(changes: Changes) -> Iterator[list[str]]:
-    if not (changes.notes or changes.spreads or changes.checks or changes.gains):
+def _change_blocks(changes: Changes, before: GameStudy) -> Iterator[list[str]]:
+    if not (changes.notes or changes.spreads or changes.checks or changes.gains or changes.duels):
         yield ["Nothing that the report measures changes."]
     yield wrap_all(changes.notes)
+    if changes.duels and before.duels:
+        yield _duel_change_lines(changes.duels, before.duels.tested_on)
     by_method = defaultdict(list)
     for change in changes.spreads:
         both = (change.before, change.after)

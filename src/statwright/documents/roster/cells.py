@@ -27,11 +27,11 @@ _NOT_TAKEN_AS_TEXT = re.compile(
 _CELL_START = re.compile(r"""(?<=[;\t\r\n])(?=['" ]*+[=+\-@＝＋－＠])""")
 
 
-def cell(value: Value | None) -> CellValue:
+def cell(value: Value | float | None) -> CellValue:
     """A number stays one only where a spreadsheet holds it exactly. None is an empty cell."""
     if value is None:
         return ""
-    if isinstance(value, str | bool):
+    if isinstance(value, str | bool | float):
         return value
     text = show_value(value)
     if isinstance(value, tuple) or "/" in text or len(text.lstrip("-")) > EXACT_DIGITS:
@@ -39,7 +39,7 @@ def cell(value: Value | None) -> CellValue:
     return float(value) if isinstance(value, Fraction) else value
 
 
-def csv_cell(value: Value | None) -> str:
+def csv_cell(value: Value | float | None) -> str:
     """The text of a CSV field, before any quoting."""
     stored = cell(value)
     return escape_cell(stored) if isinstance(stored, str) else str(stored).lower()

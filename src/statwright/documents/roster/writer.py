@@ -25,7 +25,7 @@ from statwright.facade.character import Character
 from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
 
-RowValues: TypeAlias = Sequence[Value | None]
+RowValues: TypeAlias = Sequence[Value | float | None]
 
 _ABOUT_SHEET_NUMBERS = (
     "The number on the character's sheet, with all that adds to it. An import reads the"
@@ -101,9 +101,11 @@ def omission_notices(characters: Sequence[Character]) -> list[str]:
     return [*notices, "Export JSON to keep everything."] if notices else []
 
 
-def roster_bytes(header: Sequence[str], rows: Iterable[RowValues], format: str) -> bytes:
+def roster_bytes(
+    header: Sequence[str], rows: Iterable[RowValues], format: str, title: str = "Roster"
+) -> bytes:
     if format == "xlsx":
-        return _xlsx_bytes(header, rows)
+        return _xlsx_bytes(header, rows, title)
     text = io.StringIO(newline="")
     writer = csv.writer(text, delimiter="\t" if format == "tsv" else ",")
     writer.writerow(map(csv_cell, header))
@@ -111,14 +113,14 @@ def roster_bytes(header: Sequence[str], rows: Iterable[RowValues], format: str) 
     return text.getvalue().encode(CSV_ENCODING)
 
 
-def _xlsx_bytes(header: Sequence[str], rows: Iterable[RowValues]) -> bytes:
+def _xlsx_bytes(header: Sequence[str], rows: Iterable[RowValues], name: str) -> bytes:
     """Stream rows to one sheet, whose header and names stay in view."""
     from xlsxwriter import Workbook, exceptions  # type: ignore[import-untyped]
 
     zipped = io.BytesIO()
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = Workbook(zipped, {"constant_memory": True, "tmpdir": folder})
-        sheet = book.add_worksheet("Roster")
+        sheet = book.add_worksheet(name)
         # Cells formatted as text stay text when someone edits them.
         as_text = book.add_format({"num_format": "@"})
         bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEEEEE"})
@@ -153,7 +155,7 @@ def _xlsx_bytes(header: Sequence[str], rows: Iterable[RowValues]) -> bytes:
     return zipped.getvalue()
 
 
-def _xlsx_text(text: str, name: Value | None, column: str) -> str:
+def _xlsx_text(text: str, name: object, column: str) -> str:
     """A text cell needs no escape, but a user's own apostrophe must not be read back as one."""
     if len(text) >= XLSX_TEXT_LENGTH:
         raise LimitError(

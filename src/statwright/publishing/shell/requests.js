@@ -33,10 +33,10 @@ function ask(asked, signal) {
   signal?.addEventListener("abort", () => URL.revokeObjectURL(wanted));
   return new Promise((resolve, reject) => {
     let lines;
-    function progress(done) {
+    function progress(report) {
       if (!asked.path.startsWith("/api/forecast/progress")) return;
       if (!lines) resolve(new Response(new ReadableStream({ start: (controller) => (lines = controller) })));
-      lines.enqueue(new TextEncoder().encode(`${JSON.stringify({ done })}\n`));
+      lines.enqueue(new TextEncoder().encode(`${JSON.stringify(report)}\n`));
     }
     function finish(answer) {
       if (wanted) URL.revokeObjectURL(wanted);

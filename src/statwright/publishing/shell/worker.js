@@ -33,10 +33,10 @@ const CALLS = {
 
   async answer({ method, path, headers, body, wanted }, id) {
     let reported = performance.now();
-    function progress(share) {
+    function progress(done, so_far) {
       if (performance.now() - reported < MILLISECONDS_BETWEEN_REPORTS) return true;
       reported = performance.now();
-      tell("progress", share, id);
+      tell("progress", { done, so_far }, id);
       return Boolean(readNow(wanted));
     }
 

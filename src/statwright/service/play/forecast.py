@@ -1,26 +1,27 @@
 """Forecast a fight between the campaign's characters and creatures, and start it.
 
-The file is let go before any sheet is worked out. NumPy loads on first use.
+The file is let go before any sheet is worked out. The simulator loads on first use.
 """
 
+import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from statwright.analysis.forecast import charts
-from statwright.analysis.forecast.lineup import Present
+from statwright.analysis.build_request import as_list
+from statwright.analysis.forecast.lineup import stem
+from statwright.analysis.forecast.matchup import Present
 from statwright.analysis.forecast.model import Forecast
-from statwright.analysis.forecast.words import share, stem
-from statwright.errors import InputError, RefusedError
+from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.facade.character import Character, Game
 from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.play.scene import prompts
+from statwright.rules.model.inputs import find_key
 from statwright.service.operation import change, query
-from statwright.service.parameters import Seed
+from statwright.service.parameters import One, Seed
 from statwright.service.play.fights import FIGHT_START, Fights
 from statwright.service.play.sides import Fighters, Side, read_side
-from statwright.service.scenes import read_order
+from statwright.service.scenes import read_order, read_tallies
 from statwright.service.transaction import Transaction, name_of
 from statwright.storage.history import events_after
 from statwright.views.fight import FightView
@@ -28,6 +29,9 @@ from statwright.views.stored_events import Told, read_events
 
 if TYPE_CHECKING:
     from statwright.documents.files import FileName
+
+# The foes of a later fight, or else the text that named nobody, with its refusal.
+_Later: TypeAlias = list[Fighters] | tuple[str, UnknownNameError]
 
 
 class Forecasts(Fights):
@@ -40,40 +44,57 @@ class Forecasts(Fights):
         fights: int | None = None,
         seed: Seed = None,
         focus: bool = False,
-        vary: str | None = None,
-        compare: Side | None = None,
+        catches: int | None = None,
+        then: Sequence[Side] = (),
+        example: bool = False,
+        vary: str | Sequence[str] | None = None,
+        compare: Side | Sequence[list[One | tuple[One, int]]] | None = None,
         variant: str | Game | None = None,
+        variant_side: int | None = None,
+        out: "FileName | None" = None,
         plot: "FileName | None" = None,
         force: bool = False,
         progress: Callable[[float], None] | None = None,
+        so_far: Callable[[Forecast], None] | None = None,
     ) -> Forecast:
-        """Who wins, how fast, and who falls. With no sides, the present fight from here on.
+        """Who wins, who falls, and what it costs. With no sides, the present fight from here on.
 
-        `vary` tries 1, 2, 3… of one fighter. `compare` is another first side, and `variant` is
-        other rules for the same fight. `progress` is told the share that is done, and may raise to
-        stop.
+        `then` has the day's later foes, and rests such as `"rest length=short"`. `vary` is one or
+        two axes, such as `"Ace.brawn=3..8"`. `compare` is another first side or a list of such
+        lists. `progress` is told the share that is done and `so_far` the answer so far, and either
+        may raise to stop.
         """
-        from statwright.analysis.forecast.study import Question, study
-        from statwright.documents.charts import check_format
-        from statwright.documents.files import atomic_write
+        from statwright.analysis.forecast.study import Question, read_day, study
+        from statwright.service.play.forecast_files import writing
 
         with self.reading() as tx:
             first, second = read_sides(tx, side, against)
-            other = None if compare is None else read_side(tx, compare)
-            present = _current_fight(tx, [*first, *second])
-            if vary is not None and vary.startswith("@"):
-                vary = stem(name_of(read_side(tx, vary)[0].thing))
+            later = [_read_later(tx, each) for each in ([then] if isinstance(then, str) else then)]
+            rivals = [read_side(tx, each) for each in _as_sides(compare)]
+            axes, groups = _read_groups(tx, as_list(vary or ()))
+            present, tallies = _current_fight(tx, [*first, *second]), read_tallies(tx)
             games = tx.with_games_fixed()
-        rules = games.game(variant) if isinstance(variant, str) else variant
-        sides = _open_characters(games, first), _open_characters(games, second)
-        rival = _open_characters(games, other) if other else None
-        question = Question(fights, seed, focus, vary, rival, rules)
-        if plot is None:
-            return study(sides, question, present, progress)
-        check_format(file_format := Path(plot).suffix.lower().removeprefix("."))
-        with atomic_write(plot, campaign=self.path, force=force) as draft:
-            result = study(sides, question, present, progress)
-            draft.write_bytes(forecast_chart(result, file_format))
+        ours, theirs = _open_characters(games, first), _open_characters(games, second)
+        matchup = read_day(ours, theirs, (_open_later(games, ours[0], each) for each in later))
+        matchup = matchup._replace(
+            present=present, tallies=tallies if present else tallies.after_fight()
+        )
+        question = Question(
+            fights=fights,
+            seed=seed,
+            focus=focus,
+            catches=catches,
+            example=example,
+            vary=axes,
+            groups=groups,
+            compare=[_open_characters(games, each) for each in rivals],
+            variant=games.game(variant) if isinstance(variant, str) else variant,
+            variant_side=variant_side,
+            progress=progress,
+            so_far=so_far,
+        )
+        with writing(out, plot, self.path, force=force, is_varied=bool(axes)) as write:
+            write(result := study(matchup, question))
         return result
 
     @change(FIGHT_START, replays=False)
@@ -86,13 +107,6 @@ class Forecasts(Fights):
             for picks in sides
         )
         return self.start_fight(first, seed, second)
-
-
-def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
-    from statwright.documents.bar_chart import bar_chart
-
-    foot, panels = charts.basis(result), charts.panels(result)
-    return bar_chart(result.summary, foot, panels, share, file_format)
 
 
 def read_sides(
@@ -108,6 +122,40 @@ def read_sides(
     if not (first and second):
         raise RefusedError("This fight does not have two sides. Name them to forecast it.")
     return read_side(tx, first), read_side(tx, second)
+
+
+def _as_sides(compare: Any) -> list[Side]:
+    """A list of lists is several sides, and anything else is one."""
+    if isinstance(compare, list) and compare and all(isinstance(each, list) for each in compare):
+        return compare
+    return [] if compare is None else [compare]
+
+
+def _read_later(tx: Transaction, step: Side) -> _Later:
+    try:
+        return read_side(tx, step)
+    except UnknownNameError as error:
+        if not isinstance(step, str):
+            raise
+        return step, error
+
+
+def _open_later(games: Transaction, actor: Character, step: _Later) -> list[Character] | str:
+    """Text that names no fighter may be an action, such as a rest."""
+    if isinstance(step, list):
+        return _open_characters(games, step)
+    text, unknown = step
+    if not find_key(text.strip().partition(" ")[0], actor.state.rules.actions):
+        raise unknown
+    return text
+
+
+def _read_groups(tx: Transaction, axes: list[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """The axes, and the members of the groups that they name. A count is of a group's first."""
+    groups = {}
+    for name in (re.split("[.=]", each)[0].strip() for each in axes if each.startswith("@")):
+        groups[fold(name)] = [name_of(each.thing) for each in read_side(tx, name)]
+    return [stem(groups[fold(each)][0]) if fold(each) in groups else each for each in axes], groups
 
 
 def _open_characters(games: Transaction, picks: Sequence[Fighters]) -> list[Character]:

@@ -1,22 +1,22 @@
 """The sides of a forecast while they are being picked, when they may be empty or out of date."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.words import stem
+from statwright.analysis.forecast.lineup import stem
 from statwright.errors import StatwrightError
+from statwright.facade.character import Character
 from statwright.service.play.sides import Side, read_side
 from statwright.service.request import fingerprint
 from statwright.service.scenes import read_order
 from statwright.service.session import Session
-from statwright.service.transaction import name_of
 
 
 class PickedFighters(NamedTuple):
     # For each side, how many there are of each character or creature, by id.
     counts: dict[str, dict[int, int]]
-    names: dict[int, str]
+    characters: dict[int, Character]
     # Why anyone is left out, as when they have been removed.
     errors: list[str]
     # It moves when anything that their forecast rests on does, and not for other play.
@@ -24,7 +24,7 @@ class PickedFighters(NamedTuple):
 
 
 def pick_fighters(
-    session: Session, sides: Mapping[str, list[Side]], vary: str, count: int | None
+    session: Session, sides: Mapping[str, Sequence[Side]], vary: str, count: int | None
 ) -> PickedFighters:
     """With a `count`, there are that many of the one who is varied."""
     counts, things, errors = {key: dict[int, int]() for key in sides}, {}, []
@@ -40,10 +40,10 @@ def pick_fighters(
             stamp = tx.db.sequence()
         else:
             stamp = fingerprint([bool(order), *(each.revision for each in things.values())])
-    names = {who: name_of(thing) for who, thing in things.items()}
+        characters = {who: tx.open(thing).character for who, thing in things.items()}
     if count:
-        _set_varied_count(counts, [who for who, name in names.items() if stem(name) == vary], count)
-    return PickedFighters(counts, names, errors, stamp)
+        _set_varied_count(counts, [k for k, c in characters.items() if stem(c.name) == vary], count)
+    return PickedFighters(counts, characters, errors, stamp)
 
 
 def _set_varied_count(lists: Mapping[str, dict[int, int]], alike: list[int], count: int) -> None:

@@ -26,13 +26,13 @@ async function* messages(response) {
 }
 
 /** What to show in the end. Closing the connection is what stops the server's work. */
-async function answer(source, signal, bar) {
+async function answer(source, signal, onProgress) {
   await new Promise((resolve) => setTimeout(resolve, PAUSE));
   const response = await fetch(source, { signal, headers: PAGE_HEADERS });
   if (!response.ok) return parse(await response.text());
-  for await (const { done, html, error } of messages(response)) {
+  for await (const { done, so_far, html, error } of messages(response)) {
     if (done === undefined) return html ? parse(html) : note(error, "note");
-    bar.value = done;
+    onProgress(done, so_far);
   }
   throw new Error("The answer was cut short.");
 }
@@ -40,9 +40,11 @@ async function answer(source, signal, bar) {
 async function run(holder) {
   const output = holder.querySelector("[data-output]");
   const { signal } = (stopper = new AbortController());
+  const early = element("p", { className: "card so-far" });
   const paused = (text) => {
     const again = element("button", { type: "button", onclick: () => run(holder) }, "Forecast again");
-    output.replaceChildren(element("p", { className: "working" }, element("span", { className: "muted" }, text), again));
+    const line = element("p", { className: "working" }, element("span", { className: "muted" }, text), again);
+    output.replaceChildren(...[line, early].filter((each) => each.textContent));
   };
   const stop = () => {
     stopper.abort();
@@ -52,9 +54,17 @@ async function run(holder) {
   const working = element("p", { className: "working" }, bar);
   if (holder.hasAttribute("data-stoppable")) working.append(element("button", { type: "button", onclick: stop }, "Stop"));
   output.querySelector(".working")?.remove();
+  output.querySelector(".so-far")?.remove();
   output.prepend(working);
+  const onProgress = (done, soFar) => {
+    bar.value = done;
+    if (!soFar || !holder.hasAttribute("data-stoppable")) return;
+    early.textContent = `So far: ${soFar}`;
+    // The line with the button stays put, so that a tap on it is not lost.
+    if (!early.isConnected) working.after(early);
+  };
   try {
-    const content = await answer(holder.dataset.forecast, signal, bar);
+    const content = await answer(holder.dataset.forecast, signal, onProgress);
     if (!signal.aborted) output.replaceChildren(content);
   } catch {
     if (!signal.aborted) paused("The server did not answer.");
@@ -74,6 +84,14 @@ function update() {
 // Taps are taken in turn, each on the button as the last one left it.
 let moving = Promise.resolve();
 
+/** A forecast's button for the fair number knows only that number, and keeps the other picks. */
+function addressAfter({ dataset }) {
+  if (dataset.inPlace) return dataset.inPlace;
+  const query = new URLSearchParams(new FormData(document.getElementById("picker")));
+  query.set("count", dataset.count);
+  return `/forecast?${new URLSearchParams([...query].filter(([, value]) => value))}`;
+}
+
 export function watchForecasts() {
   document.getElementById("main").addEventListener("refreshed", update);
   document.addEventListener("visibilitychange", update);
@@ -81,7 +99,7 @@ export function watchForecasts() {
     const button = event.target.closest("[data-in-place]");
     if (!button) return;
     moving = moving.then(() => {
-      if (button.isConnected) history.replaceState(null, "", button.dataset.inPlace);
+      if (button.isConnected) history.replaceState(null, "", addressAfter(button));
       return refresh();
     });
   });
