@@ -5,13 +5,14 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
+from statwright.authoring.load import from_text
 
 AMBUSH = Path(__file__).with_name("ambush.toml")
 HIT, MISS = {"roll": 5}, {"roll": 1}
 
 
-def fighter(name, *traits, **values):
-    made = sw.ruleset(AMBUSH).new(name, values)
+def fighter(name, *traits, game=None, **values):
+    made = (game or sw.ruleset(AMBUSH)).new(name, values)
     for each in traits:
         made = made.with_entry("traits", each)
     return made
@@ -19,15 +20,21 @@ def fighter(name, *traits, **values):
 
 @pytest.fixture
 def fight(tmp_path):
-    """A and B against X and Y, in that order, with the traits that are given for each."""
+    """A and B against X and Y, in that order, with any more rules and the traits given for each."""
     with sw.Campaign(tmp_path / "ambush.campaign") as campaign:
 
-        def start(**traits):
-            campaign.keep(*(fighter(name, *traits.get(name, "").split()) for name in "ABXY"))
+        def start(rules="", **traits):
+            game = from_text(AMBUSH.read_text("utf-8") + rules, AMBUSH.name) if rules else None
+            campaign.keep(*(fighter(k, *traits.get(k, "").split(), game=game) for k in "ABXY"))
             campaign.start_fight([("A", 4), ("B", 3)], against=[("X", 2), ("Y", 1)])
             return campaign
 
         yield start
+
+
+def trait(name, trigger):
+    """A trait with one trigger, as more rules for `fight`."""
+    return f"[lists.traits.catalogue.{name}]\ntriggers.rule = {{ {trigger} }}\n"
 
 
 def points(table):

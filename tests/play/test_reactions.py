@@ -9,7 +9,7 @@ from statwright.play.uses import parts_left
 from statwright.service.play.offers import open_offers
 from statwright.service.sharing.player_moves import Player
 from statwright.storage.author import Author, acting_as
-from tests.play.ambush import HIT, MISS, fight, fighter, points, told  # noqa: F401
+from tests.play.ambush import HIT, MISS, fight, fighter, points, told, trait  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -168,3 +168,71 @@ def test_a_player_hears_nothing_of_what_their_own_action_set_off_in_others(fight
     done = as_player(table, "A", "do", action="damage", params={"amount": 10}, on=None)
     assert [each.name for each in done.reports] == ["A"]
     assert "Plot" not in told(as_player(table, "B", "do", action="scare", on=None))
+
+
+ROLLED_DAMAGE = """
+[actions.swing]
+params.foe.type = "character"
+let.blow = "check(attack, against=foe)"
+steps.wound = { when = "blow.success", on = "foe", do = "damage", with.amount = "d6" }
+[actions.blast]
+params.foes = { type = "character", several = true }
+[actions.blast.steps.burn]
+each = "foes"
+when = "not passes(save, by=it, difficulty=20)"
+do = "damage"
+with.amount = "d8"
+"""
+
+
+def test_typed_dice_stay_with_their_rolls_when_a_reaction_spares_one(fight):
+    table = fight(ROLLED_DAMAGE, X="parry")
+    table.do("A", "swing", {"rolled": "5,2,8,6"}, on="X,Y")
+    assert "not needed: 2." in told(table.follow("X", "parry"))
+    assert points(table) == [10, 10, 10, 4]
+
+
+@pytest.mark.parametrize(("typed", "left"), [("8,6", 4), ("1,6", 4)])
+def test_a_reaction_rolls_dice_of_its_own(fight, typed, left):
+    sure = 'after = "checks.attack", reaction = true, success = "d4 > 0"'
+    table = fight(ROLLED_DAMAGE + trait("sure", sure), A="sure")
+    table.do("A", "swing", {"rolled": typed}, on="X")
+    table.follow("A", "sure")
+    assert table["X"]["hp"] == left
+
+
+def test_one_who_gets_away_leaves_the_next_target_their_own_dice(fight):
+    table = fight(ROLLED_DAMAGE, X="legend")
+    table.do("A", "blast", on="X,Y", seed=3)
+    assert points(table) == [10, 10, 5, 8]
+    table.follow("X", "legend")
+    assert points(table) == [10, 10, 10, 8]
+
+
+def test_a_reaction_to_a_blow_that_is_taken_back_does_not_pass_to_the_next(fight):
+    kick = 'after = "damage", role = "foe", reaction = true, set.actor.hp = 1'
+    table = fight(trait("kick", kick), B="kick", X="parry")
+    table.attack("A", "X,Y", params=HIT)
+    table.follow("B", "kick")
+    assert points(table) == [10, 10, 1, 7]
+    table.follow("X", "parry")
+    assert points(table) == [10, 10, 10, 7]
+
+
+def test_following_up_a_bare_roll_gives_its_trigger_no_second_roll(fight):
+    rules = '[checks.try]\ndice = "d8"\ntarget = 5\nfollow_ups.push.bonus = 3\n'
+    table = fight(rules + trait("jinx", 'after = "try", when = "d2 == 1", set.hp = 1'), A="jinx")
+    for seed in range(6):
+        table.check("A", "try", MISS, seed=seed)
+        before = points(table)
+        table.follow("A", "push", seed=seed + 10)
+        assert points(table) == before
+        table.rest("A")
+
+
+def test_a_reaction_cannot_be_aimed_at_one_who_came_later(fight):
+    table = fight(X="retort")
+    table.attack("A", "X", params=HIT)
+    table.copy("A")
+    with pytest.raises(sw.RefusedError, match="there at the time"):
+        table.follow("X", "retort", on="A 1")

@@ -6,7 +6,7 @@ import pytest
 
 import statwright as sw
 from statwright.play.uses import parts_left
-from tests.play.ambush import AMBUSH, HIT, MISS, fight, fighter, points, told  # noqa: F401
+from tests.play.ambush import AMBUSH, HIT, MISS, fight, fighter, points, told, trait  # noqa: F401
 from tests.support import inline_game
 
 # ruff: noqa: F811
@@ -319,3 +319,104 @@ def test_a_mistake_in_a_trigger_is_named(tmp_path, trigger, cause):
     )
     with pytest.raises(sw.RulesetError, match=cause):
         sw.ruleset(path)
+
+
+def test_a_trigger_sets_off_others_outside_a_fight(fight):
+    fall = 'after = "prone", steps.fall = { do = "damage", with.amount = 4 }'
+    table = fight(trait("clumsy", fall), X="clumsy tough")
+    table.end_fight()
+    table.effect("X", "prone")
+    assert table["X"]["hp"] == 8
+
+
+CONTESTS = """
+[checks]
+shove = { dice = "d4", opposed = "resist" }
+resist = { dice = "d4" }
+[actions]
+bolt = { params.foe.type = "character", let.blow = "check(shove)" }
+push = { params.foe.type = "character", let.blow = "check(shove, against=foe)" }
+"""
+
+
+@pytest.mark.parametrize(
+    ("action", "moment", "read"),
+    [
+        ("bolt", 'after = "bolt", role = "target"', "blow.roll"),
+        ("push", 'after = "resist"', "result.roll"),
+        ("push", 'after = "resist"', "result.opponent.roll"),
+    ],
+)
+def test_the_odds_tell_apart_the_rolls_that_only_a_target_reads(fight, action, moment, read):
+    table = fight(CONTESTS + trait("frail", f'{moment}, set.hp.lost = "{read}"'), X="frail")
+    assert table.action_odds("A", action, on="X")[0].loses == dict.fromkeys([1, 2, 3, 4], 1 / 4)
+
+
+def test_the_odds_of_a_trigger_after_a_blast_see_what_it_did_to_its_target(fight):
+    guilt = 'after = "hex", when = "given(target) and target.poisoned", set.hp.lost = 2'
+    table = fight(trait("guilt", guilt), A="guilt")
+    assert table.action_odds("A", "hex", on="X")[1].loses == {2: 1}
+    assert not any(each.mean for each in table.action_odds("A", "hex", on="X,Y"))
+
+
+@pytest.mark.parametrize("other", ["A 1", "A"], ids=["a copy", "one who took their name"])
+def test_nobody_else_holds_up_what_hangs_on_a_characters_effect(fight, other):
+    table = fight()
+    table.do("A", "hex", on="A,X")
+    if other == "A":
+        table.rename("A", "Z")
+        table.rename("B", "A")
+        table.do("A", "hex", on="A")
+    else:
+        table.copy("A")
+    table.attack("X", other, params={"roll": 8})
+    assert (table[other].effects, table["X"]["poisoned"]) == ([], True)
+
+
+def test_what_hangs_on_their_own_effect_comes_back_with_them(fight):
+    table = fight()
+    table.do("A", "hex", on="A,X")
+    table.remove("A")
+    table.restore("A")
+    assert (table["A"]["poisoned"], table["X"]["poisoned"]) == (True, False)
+    table.remove_effect("A", "focus")
+    assert not table["A"].effects
+
+
+def test_an_import_that_replaces_a_character_leaves_nothing_hanging(fight):
+    table = fight()
+    table.do("A", "hex", on="X")
+    a, x = (table.export_bytes("json", name).data for name in "AX")
+    assert "hung on" in table.import_bytes(x, "x.json", existing="rename").characters[0].notices[0]
+    table.import_bytes(a, "a.json", existing="replace")
+    assert (table["X"].effects, table.history()[0].sentence) == ([], "A was imported")
+
+
+def test_the_history_says_who_was_removed_or_edited_and_not_whom_that_changed(fight):
+    table = fight(Y="burst")
+    table.do("A", "hex", on="X")
+    table.remove("A")
+    table.edit("Y", {"hp": 0})
+    assert [each.sentence for each in table.history()[:2]] == ["Y was edited", "A was removed"]
+    assert table.history("B")[0].sentence == "B was affected"
+
+
+def test_a_trigger_that_a_limit_refuses_stops_nothing(fight):
+    ward = trait("ward", 'before = "damage", stop = true, set.hp.lost = 1')
+    table = fight(f'{ward}[limits]\nodd = "hp.lost != 1"', X="ward")
+    assert "Ward does nothing" in told(table.attack("A", "X", params=HIT))
+    assert table["X"]["hp"] == 7
+
+
+def test_the_odds_of_several_rounds_roll_in_each(fight):
+    table = fight(trait("rot", 'before = "turn", when = "d2 == 1", set.hp = 1'), B="rot")
+    table.end_fight()
+    assert table.action_odds("B", "end_round", {"rounds": 2})[0].loses == {0: 1 / 4, 9: 3 / 4}
+
+
+def test_a_value_of_the_table_keeps_to_a_range_that_has_narrowed(fight):
+    table = fight()
+    table.set_table_value("fear", 3)
+    narrower = AMBUSH.read_bytes().replace(b"max = 3", b"max = 1")
+    table.add_game(table.upload_game(narrower, AMBUSH.name))
+    assert table.table_values()[0].value == 1

@@ -232,7 +232,7 @@ def test_it_equals_the_same_play_without_that_step(tmp_path, monkeypatch, seed):
             return (fight.order.round, fight.states[who].record.name) == turn
 
         begin(other)
-        monkeypatch.setattr(turns._TurnRunner, "_stops_at", as_passed)
+        monkeypatch.setattr(turns.TurnRunner, "stops_at", as_passed)
         for number, (step, turn) in played.items():  # noqa: B007
             if number not in gone:
                 # Only one that did nothing the first time may be refused now.

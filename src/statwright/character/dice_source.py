@@ -53,7 +53,7 @@ class DiceSource:
 
     def roll(self, tree: Node) -> dice.Roll:
         if self.table_rolls.left:
-            tree = self.table_rolls.put_in(tree)
+            tree = self.table_rolls.put_in(tree, self.tape.purpose if self.tape else "")
         roll = dice.roll(tree, rng=self.rng, tape=self.tape.faces if self.tape else None)
         self._dice.spend(sum([len(entry[1]) for entry in roll.entries]))
         return roll
@@ -68,7 +68,7 @@ class DiceSource:
 
     def use_table_rolls(self, text: str) -> None:
         """The next dice that are wanted fall as they were typed."""
-        self.table_rolls = TableRolls(text)
+        self.table_rolls = TableRolls(text, self.tape.typed_purposes() if self.tape else None)
 
     @contextmanager
     def without_table_rolls(self) -> Iterator[None]:

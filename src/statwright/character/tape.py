@@ -34,7 +34,7 @@ class Tape:
         """With `kept`, it plays those back, and refuses to go beyond them."""
         self.noted: TapeNotes = {}
         self._kept, self._plays_back = kept or {}, kept is not None
-        self._purpose, self._times = "", Counter[str]()
+        self.purpose, self._times = "", Counter[str]()
         # What was chosen, and those of the choices that play has carried out.
         self._choices: Sequence[Choice] = ()
         self.made: list[Choice] = []
@@ -56,7 +56,13 @@ class Tape:
 
     def set_purpose(self, *purpose: object) -> None:
         """Name what the next dice are for, which is their key on the tape."""
-        self._purpose = self._numbered(*purpose)
+        self.purpose = self._numbered(*purpose)
+
+    def typed_purposes(self) -> list[str]:
+        """What each of the next dice typed in went to, as a list for the step to add to."""
+        name = self._numbered("table rolls")
+        self.noted[name] = purposes = list(self._kept.get(name, ()))
+        return purposes
 
     def _numbered(self, *words: object) -> str:
         name = " ".join(map(str, words))
@@ -66,13 +72,13 @@ class Tape:
     @contextmanager
     def for_opponent(self) -> Iterator[None]:
         """The dice in this block are an opponent's, for the same purpose."""
-        own, self._purpose = self._purpose, f"{self._purpose} against"
+        own, self.purpose = self.purpose, f"{self.purpose} against"
         yield
-        self._purpose = own
+        self.purpose = own
 
     def faces(self, die: Sequence[int], fresh: list[int]) -> list[int]:
         """The faces that count, given those that have just been rolled."""
-        noted = self.noted.setdefault(key := f"{self._purpose} d{len(die)}", [])
+        noted = self.noted.setdefault(key := f"{self.purpose} d{len(die)}", [])
         kept = self._kept.get(key, [])[len(noted) : len(noted) + len(fresh)]
         if self._plays_back and len(kept) < len(fresh):
             raise UnrecordedError("It would need dice that were never rolled.")

@@ -59,7 +59,11 @@ def validate_record(game: Game, record: Record) -> tuple[Record, list[str]]:
     if ended := ", ".join(each.name for each in record.effects if each.until):
         notices.append(f"Ended, since it waited for a turn in a fight: {ended}.")
     # Places in a turn order, and fighters' ids, belong to the campaign that they came from.
-    return as_copy(state).record, notices
+    copy = as_copy(state).record
+    kept = {each.name for each in copy.effects}
+    if ended := ", ".join(e.name for e in record.effects if e.hangs_on and e.name not in kept):
+        notices.append(f"Ended, since it hung on an effect of another's: {ended}.")
+    return copy, notices
 
 
 def check_structure(game: Game, record: Record) -> Record:

@@ -67,7 +67,7 @@ class CheckRun:
         """
         context, dice_source = self.context, self.context.dice_source
         if isinstance(dice_source, DiceEnumerator):
-            parts = parts | context.results_read(made.check.key, self.outer, *self._parties)
+            parts = parts | self._parts_that_triggers_read(made)
         if purpose:
             dice_source.set_purpose(*purpose)
         result: CheckResult = dice_source.check(made, parts)
@@ -81,6 +81,16 @@ class CheckRun:
         if (final := self._after(made, result)) is not result:
             context.events[place] = Checked(self.who, final)
         return final
+
+    def _parts_that_triggers_read(self, made: PreparedCheck) -> Set[str]:
+        context, parties = self.context, self._parties
+        parts = context.results_read(made.check.key, self.outer, *parties)
+        theirs = made.opponent and context.results_read(made.opponent.check.key, None, *parties)
+        if not theirs:
+            return parts
+        # Each side is the other's opponent, and the margin is the same for both but for its sign.
+        swapped = (k.removeprefix(OPPONENT) if OPPONENT in k else OPPONENT + k for k in theirs)
+        return {*parts, *swapped, "margin"}
 
     def for_odds(self) -> PreparedCheck:
         """Ready to be asked for its chances, which count every trigger. Nothing is changed."""
@@ -123,7 +133,7 @@ class CheckRun:
         return [self.who, *(each for each in others if each is not None)]
 
     def _is_awaited(self, edge: Edge) -> bool:
-        return self.context.may_react and self.context.listens(edge, "check", *self._parties)
+        return self.context.listens(edge, "check", *self._parties)
 
     def _fire(
         self, edge: Edge, made: PreparedCheck, side: str = "", result: CheckResult | None = None
@@ -150,7 +160,9 @@ class CheckRun:
         result = _overruled(result, made, mine.success, mine.decided_by)
         if made.opponent and result.opponent:
             margin = result.margin and -result.margin
-            own = structs.replace(result.opponent, success=not result.success, margin=margin)
+            own = structs.replace(
+                result.opponent, success=not result.success, margin=margin, opponent=result
+            )
             theirs = self._fire("after", made.opponent, OPPONENT, own)
             if theirs.success is not None:
                 return _overruled(result, made, not theirs.success, theirs.decided_by)
@@ -164,7 +176,7 @@ class CheckRun:
         if not tape:
             # An action depends on this result, and cannot be taken again.
             return structs.replace(result, follow_ups={}, replay=None) if self.outer else result
-        place, chosen = tape.choices_at(self.who, made.check.key)
+        place, chosen = tape.choices_at(self.who, made.check.key, self.against)
         for choice in chosen:
             assert result.replay
             replay = structs.replace(result.replay, retake=Retake(costs=(owed := result.costs)))

@@ -66,10 +66,6 @@ class PlayContext(ABC):
         self.changes: list[tuple[int, State]] = []
         self.noticed = 0
         self.version += 1
-        # False only where nobody has a trigger, so that no moment need be looked into.
-        self.may_react = scene.order is not None
-        for state in scene.states.values() if not self.may_react else ():
-            self.may_react |= state.modifiers.triggers.may_fire(state.values)
 
     @property
     def scene(self) -> Scene:
@@ -97,7 +93,6 @@ class PlayContext(ABC):
         self.changes.append((who, before))
         self.states[who] = state
         self.version += 1
-        self.may_react = self.may_react or state.modifiers.triggers.may_fire(state.values)
 
     def apply_step(self, resolved: ResolvedStep, who: int, by: int) -> None:
         resolved.run(self, who, by)
@@ -133,18 +128,26 @@ class PlayContext(ABC):
         self.running.add((who, key))
         try:
             yield
-            before = dict(reversed(self.changes[changes:]))
-            self.enforce_limits(before, {each: self.states[each] for each in before})
+            self.enforce_limits_since(changes)
         except BudgetSpentError:
             raise
         except StatwrightError as error:
-            self.states.update(reversed(self.changes[changes:]))
+            for each, state in self._states_before(changes).items():
+                self.update(each, state)
             del self.changes[changes:]
             self.version += 1
             self.noticed, self.tallies = min(self.noticed, changes), tallies
             self.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
         finally:
             self.running.discard((who, key))
+
+    def _states_before(self, changes: int) -> dict[int, State]:
+        """Of each who has changed since there were only this many changes."""
+        return dict(reversed(self.changes[changes:]))
+
+    def enforce_limits_since(self, changes: int) -> None:
+        before = self._states_before(changes)
+        self.enforce_limits(before, {each: self.states[each] for each in before})
 
     def enforce_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
         for who, state in after.items():

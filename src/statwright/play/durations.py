@@ -1,10 +1,11 @@
 """How effects count down and end."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
+from zlib import crc32
 
 from msgspec import structs
 
-from statwright.character.record import Effect
+from statwright.character.record import Effect, Link
 from statwright.character.state import State
 
 # No fighter has this place, so its effects count down as the round ends.
@@ -92,15 +93,27 @@ def without_holders(effect: Effect) -> Effect:
 
 
 def as_copy(state: State) -> State:
-    """In no fight, holding up no effect of another's, and with none that hangs on another's."""
-    own = {(each.holds.name, each.holds.mark) for each in state.record.effects if each.holds}
+    """In no fight, and linked to nobody else."""
+    state = count_from_place(state, 0).with_counts(turn={})
+    effects = unlinked(state.record.effects, state.record.name)
+    same = effects == state.record.effects
+    return state if same else state.replace(effects=effects).with_consequences()
 
-    def change(effect: Effect) -> Effect | None:
-        if effect.hangs_on and (effect.hangs_on.name, effect.hangs_on.mark) not in own:
-            return None
-        return without_holders(effect)
 
-    return _map_effects(count_from_place(state, 0), change).with_counts(turn={})
+def unlinked(effects: Sequence[Effect], name: str) -> tuple[Effect, ...]:
+    """Without those that hang on another's. Links among them get a mark that no other has."""
+    mark = crc32(name.encode())
+    held = (each.holds for each in effects if each.holds)
+    own = {Link(each.name, each.mark): Link(each.name, mark) for each in held}
+    return tuple(
+        structs.replace(
+            each,
+            hangs_on=each.hangs_on and own[each.hangs_on],
+            holds=each.holds and Link(each.holds.name, mark),
+        )
+        for each in effects
+        if not each.hangs_on or each.hangs_on in own
+    )
 
 
 def rename_awaited_fighters(state: State, name_of: Callable[[int], str | None]) -> State:

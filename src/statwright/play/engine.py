@@ -88,13 +88,15 @@ class Engine(PlayContext):
     def listens(self, edge: Edge, subject: Subject, *parties: int) -> bool:
         kind, states = (edge, subject), self.states
         for who in parties:
-            if kind in states[who].modifiers.triggers.waiting:
+            index = (state := states[who]).modifiers.triggers
+            if kind in index.waiting and index.may_fire(state.values):
                 return True
         return any(each[:2] == kind for watched in self.bystanders for each in watched)
 
     def results_read(self, check: str, outer: OuterAction | None, *parties: int) -> Set[str]:
         around = outer.action.known_as if outer else frozenset()
-        holders = {*parties, *(who for each in self.bystanders.values() for who in each)}
+        # The action's targets may read its result, though nobody rolled against them.
+        holders = {*self.states, *parties}.union(*self.bystanders.values())
         return {
             part
             for who in holders
@@ -152,14 +154,21 @@ class Engine(PlayContext):
             if trigger.recharges:
                 self._recharge(run, succeeds=bool(choice))
             elif choice:
-                run.fire(choice.params, choice.on)
+                self._carry_out(run, choice)
                 occasion.taken.add(self._once_key(who, trigger))
-                if choice.place and self.dice_source.tape:
-                    self.dice_source.tape.made.append(choice)
             elif not trigger.reaction and len(self.events) > told:
                 self.events.append(Said(who, f"{held.label} has no effect."))
         if len(self.events) > told and run.is_private:
             self.events.append(Opposed(who))
+
+    def _carry_out(self, run: TriggerRun, choice: Choice) -> None:
+        if not (choice.place and (tape := self.dice_source.tape)):
+            run.fire(choice.params, choice.on)
+            return
+        # It was chosen after the step's dice were typed, so none of those is its own.
+        with self.dice_source.without_table_rolls():
+            run.fire(choice.params, choice.on)
+        tape.made.append(choice)
 
     def _recharge(self, run: TriggerRun, *, succeeds: bool) -> None:
         who, held = run.who, run.held
@@ -197,7 +206,7 @@ class Engine(PlayContext):
         if applies and affordable and (choice := self.takes_reaction(run, occasion)):
             return choice
         if tape:
-            place, chosen = tape.choices_at(who, held.key)
+            place, chosen = tape.choices_at(who, held.key, *occasion.parties)
             if chosen:
                 return chosen[0] if applies else None
             order = self.order
@@ -232,7 +241,7 @@ class Engine(PlayContext):
         if is_awaited and (names := _conditions_of(after) - _conditions_of(before)):
             self.fire(Occasion("after", "condition", names, who, [who], outer))
         if before.record.effects is not after.record.effects:
-            links.end_hanging(self, before.record.effects, after.record.effects)
+            links.end_hanging(self, before.record.effects, after.record.effects, who)
 
 
 _AS_IT_IS = Choice("", "")

@@ -9,7 +9,7 @@ from statwright.dice.simplify import simplify_roll
 from statwright.errors import RefusedError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
-from statwright.language.syntax.tree import Dice, walk
+from statwright.language.syntax.tree import Constant, Dice, walk
 from statwright.play.check_run import CheckRun
 from statwright.play.checks.prepare import STEPS_TO_ASK
 from statwright.play.context import PlayContext
@@ -79,10 +79,11 @@ class ActionEvaluator:
         tree = simplify_roll(bind(formula, frame, params, self._answer_check_call))
         dice_source = self.context.dice_source
         typed = len(dice_source.table_rolls.left)
-        dice_source.set_purpose(*self._purpose(self.who, crc32(formula.text.encode())))
+        dice_source.set_purpose(*self._purpose(self.who, crc32(formula.text.encode()), params))
         roll = dice_source.roll(tree)
+        # Counted by the formula, since the odds' rolls show no dice.
+        self.context.rolled += type(tree) is not Constant
         if roll.entries or len(dice_source.table_rolls.left) < typed:
-            self.context.rolled += 1
             self.context.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
 
@@ -94,11 +95,11 @@ class ActionEvaluator:
         tree = simplify_roll(bind(formula, self.state.frame, params, self._answer_check_call))
         return any(type(node) is Dice for node in walk(tree))
 
-    def _purpose(self, who: int, rolled: object) -> tuple[object, ...]:
-        """Dice are kept on the tape by their roller, their formula and the action's targets."""
+    def _purpose(self, who: int, rolled: object, params: Params) -> tuple[object, ...]:
+        """Dice are kept on the tape by their roller, their formula and whom they are about."""
         if not self.context.dice_source.tape:
             return ()
-        others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
+        others = (each.id for each in params.values() if type(each) is CharacterArgument)
         return who, self.action.key, rolled, *others
 
     def _answer_check_call(
@@ -112,7 +113,8 @@ class ActionEvaluator:
         if question == "chance":
             context.odds_work.spend(STEPS_TO_ASK)
             return run.for_odds().chance(context.odds_work)
-        result = run.roll(run.prepare(), self._purpose(who, check), self.action.results_read)
+        purpose = self._purpose(who, check, self.params | {"against": against})
+        result = run.roll(run.prepare(), purpose, self.action.results_read)
         return result if question == "check" else bool(result.success)
 
 

@@ -88,7 +88,7 @@ class Tallied(_Event, frozen=True):
 
 
 class Placed(_Event, frozen=True):
-    """They were put into the fight, taken out, hidden or shown. The step's kind says which."""
+    """The step is about them, whoever else it changed. Its kind says how, as that they left."""
 
 
 class Opposed(_Event, frozen=True):

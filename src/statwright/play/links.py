@@ -15,8 +15,8 @@ def hang_on(context: PlayContext, who: int, name: str, holder: int) -> Link | No
     state = context.states[who]
     if (parent := find_effect(state, name)) is None:
         return None
-    # Not their id, which a character outside a campaign does not have.
-    link = parent.holds or Link(parent.name, crc32(state.record.name.encode()))
+    # An id tells apart those who have had one name, and a name those outside a campaign.
+    link = parent.holds or Link(parent.name, crc32(f"{who} {state.record.name}".encode()))
     holds = structs.replace(link, holders=tuple(sorted({*link.holders, holder} - {who})))
     if holds != parent.holds:
         others = (each for each in state.record.effects if each is not parent)
@@ -24,14 +24,19 @@ def hang_on(context: PlayContext, who: int, name: str, holder: int) -> Link | No
     return Link(link.name, link.mark)
 
 
-def end_hanging(context: PlayContext, before: Iterable[Effect], after: Iterable[Effect]) -> None:
-    """End all that hung on an effect which has gone, or which has been put on afresh."""
+def end_hanging(
+    context: PlayContext, before: Iterable[Effect], after: Iterable[Effect], *owner: int
+) -> None:
+    """End all that hung on an effect which has gone, or which has been put on afresh.
+
+    The `owner` of those effects, if they are still there, may have some that hung on them.
+    """
     kept = {(each.holds.name, each.holds.mark) for each in after if each.holds}
     for link in (each.holds for each in before if each.holds):
         if (link.name, link.mark) in kept:
             continue
         ended = Link(link.name, link.mark)
-        context.reached.update(everyone := dict.fromkeys([*context.states, *link.holders]))
+        context.reached.update(everyone := dict.fromkeys([*context.states, *owner, *link.holders]))
         for who in everyone:
             effects = state.record.effects if (state := context.states.find(who)) else ()
             if state and any(each.hangs_on == ended for each in effects):

@@ -109,7 +109,7 @@ class OutcomeTree:
         assert isinstance(context.dice_source, DiceEnumerator)
         self._context, self._enumerator, self._set_aside = context, context.dice_source, set_aside
         self._scene = context.scene.with_states({})
-        self._action_run = ActionRun(context, who, action, on, by)
+        self._action_run, self._on = ActionRun(context, who, action, on, by), on
         self._values = max(len(each.rules.definitions) for each in context.states.values())
         self.aside: dict[int, list[CharacterOutcome]] = {}
         # Whether a rule went on to read or change one who had been set aside.
@@ -134,9 +134,12 @@ class OutcomeTree:
         return self._merged(each._replace(given={}, params={}) for each in found)
 
     def _can_set_aside(self, who: int, found: list[OutcomeBranch]) -> bool:
-        """Not if they have a trigger that the rest of the action could set off."""
+        """Not if the rest of the action could set off a trigger that is theirs, or reads them."""
         action = self._action_run.action
         is_last = not (action.target and action.target.several)
+        if not is_last and len(self._on) == 1 and self._is_awaited_afterwards(found):
+            # A trigger would read them as its `target`.
+            return False
 
         def waits(trigger: Trigger) -> bool:
             is_after = trigger.moment.edge == "after" and trigger.moment.name in action.known_as
@@ -149,6 +152,15 @@ class OutcomeTree:
         return who in self._set_aside and not any(
             waits(each.trigger) for index in indexes for each in index.held
         )
+
+    def _is_awaited_afterwards(self, found: list[OutcomeBranch]) -> bool:
+        """Whether the actor or a bystander has a trigger for the end of the action."""
+        run, order = self._action_run, self._scene.order
+        holders = [run.who, *(order.sides if order else ())]
+        everyone = (States(each.states, self._scene.states.__getitem__) for each in found)
+        indexes = {s.triggers for each in everyone for k in holders if (s := each.find(k))}
+        waiting = (held for index in indexes for held in index.waiting.get(("after", "action"), ()))
+        return any(each.trigger.moment.name in run.action.known_as for each in waiting)
 
     def _refused(self, branch: OutcomeBranch, error: StatwrightError) -> OutcomeBranch:
         scene = self._scene

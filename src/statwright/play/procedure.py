@@ -176,7 +176,7 @@ class ActionRun(ActionEvaluator):
             params[action.target.key] = context.argument(target)
         self.refresh(params)
         self._refreshed_at = context.version
-        occasion = context.may_react and self._fire("before", target)
+        occasion = self._fire("before", target)
         if occasion and not self._goes_ahead(occasion):
             return
         check_requirements(action, params, self.evaluate)
@@ -184,7 +184,7 @@ class ActionRun(ActionEvaluator):
             self._record_hit(target, action.hit, params)
 
     def _end(self, target: int | None) -> None:
-        if self.context.may_react and _STOPPED not in self.params:
+        if _STOPPED not in self.params:
             self._fire("after", target)
 
     def _fire(self, edge: Edge, target: int | None) -> Occasion | None:
@@ -298,7 +298,7 @@ class ActionRun(ActionEvaluator):
 
     def _finish(self) -> None:
         if self._has_table_rolls and (left := self.context.dice_source.table_rolls.left):
-            self.context.say(self.who, f"Typed, but not needed: {', '.join(left)}.")
+            self.context.say(self.who, f"Typed, but not needed: {', '.join(left.values())}.")
             left.clear()
         if self.state.record.trackers:
             self.context.update(self.who, refill_trackers(self.state, self.action, self.given))

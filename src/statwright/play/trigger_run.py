@@ -120,6 +120,8 @@ class TriggerRun(ActionRun):
         context.events.append(announced)
         self._on = tuple(on)
         self.run({**typed, **self._own})
+        # A limit may yet refuse it, and the moment must then be as it was.
+        context.enforce_limits_since(before[0])
         occasion.known.clear()
         occasion.changed |= self._changes
         occasion.stopped = self._stops

@@ -4,10 +4,13 @@ from collections.abc import Callable, Container, Iterable, Mapping
 
 from msgspec import structs
 
+from statwright.character.record import Effect
 from statwright.character.state import State
 from statwright.facade.character import Character
+from statwright.play import links
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import rename_awaited_fighters
+from statwright.play.engine import Engine
 from statwright.play.events import (
     Acted,
     Checked,
@@ -138,10 +141,9 @@ class SceneCharacters:
             self._tallies = played.scene.tallies
             moved = (each for each in played.events if type(each) is Tallied)
             save_tallies(tx, self._tallies, note=", ".join(map(tally_words, moved)))
-        for event in played.events:
-            # Only a step with a part for someone is recorded, and so can be taken again.
-            if type(event) is Offered and not tx.db.pending:
-                tx.db.touch(self.saved[event.who].thing, self.saved[event.who].character.name)
+        # Only a step with a part for someone is recorded, and so can be taken again.
+        if not tx.db.pending and (answers := _who_may_answer(played.events)) is not None:
+            tx.db.touch(self.saved[answers].thing, self.saved[answers].character.name)
         return list(reports.values())
 
     def _log(self, event: Event) -> None:
@@ -152,6 +154,31 @@ class SceneCharacters:
             name = event.result.opponent and event.result.opponent.character
             opponent = next((s for s in self.saved.values() if s.character.name == name), None)
             log_check(tx, self.saved[event.who], event.result, opponent, secret=secret)
+
+
+def end_hanging(
+    tx: Transaction, gone: list[Effect], kept: Iterable[Effect] = (), leaving: Container[int] = ()
+) -> list[Report]:
+    """End all that hung on effects which go other than in play, as their holder is removed."""
+    if not any(each.holds for each in gone):
+        return []
+    characters = SceneCharacters(tx, [])
+    characters.leaving = leaving
+    engine = Engine(characters.scene(read_order(tx)), tx.dice_source())
+    links.end_hanging(engine, gone, kept)
+    engine.notice()
+    return characters.save(engine.result())
+
+
+def _who_may_answer(events: list[Event]) -> int | None:
+    """One who may have the step taken again. A roll that is alone in its step needs no retaking."""
+    is_alone = sum(type(each) in (Rolled, Checked) for each in events) == 1
+    for each in events:
+        if type(each) is Offered or (
+            type(each) is Checked and each.result.follow_ups and not is_alone
+        ):
+            return each.who
+    return None
 
 
 def log_check(

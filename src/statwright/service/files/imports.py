@@ -1,13 +1,13 @@
 """Bring characters in from a file, as one step."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from msgspec import Struct, structs
 
-from statwright.character.record import Record
+from statwright.character.record import Effect, Record
 from statwright.character.unhurt import fully_recovered
 from statwright.documents.files import FileName, real_path
 from statwright.documents.parsed_file import (
@@ -29,11 +29,13 @@ from statwright.errors import (
 )
 from statwright.facade.character import Game
 from statwright.language.values import fold
+from statwright.play.events import Placed
 from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
 from statwright.service.operation import change, query
 from statwright.service.parameters import LOCAL, Param
 from statwright.service.roster.free_names import FreeNames
+from statwright.service.scenes import end_hanging
 from statwright.service.session import Session
 from statwright.service.transaction import Transaction, decode, encode
 from statwright.storage.database import Kind, Thing
@@ -289,9 +291,15 @@ def _new_games(tx: Transaction, parsed: ParsedFile, records: list[Record]) -> li
 def _save(tx: Transaction, placed: list[tuple[ImportedCharacter, Record]], kind: Kind) -> None:
     """Only records were kept, since 100,000 worked-out characters would fill the memory."""
     note = "added to the bestiary" if kind == "creature" else "imported"
+    gone: list[Effect] = []
     for each, record in placed:
         stored = fold(each.name), encode(record), each.name
         if each.status == "replaced" and (old := tx.db.find(kind, fold(each.name))):
+            with suppress(CampaignError):
+                gone += decode(old, Record).effects
             each.id = tx.db.update(old, *stored, "replaced by an import").id
         elif each.status != "skipped":
             each.id = tx.db.insert(kind, *stored, note).id
+    saved = (record for each, record in placed if each.status == "replaced")
+    if end_hanging(tx, gone, (effect for record in saved for effect in record.effects)):
+        tx.tell(*(Placed(each.id) for each, _ in placed if each.id))

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from statwright.character.record import Effect, Record
 from statwright.errors import CampaignError, ConflictError, InputError, RefusedError
-from statwright.play import links, turns
+from statwright.play import turns
 from statwright.play.check_run import CheckRun
 from statwright.play.checks.result import CheckResult
 from statwright.play.engine import Engine
@@ -20,7 +20,7 @@ from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.reserved import INITIATIVE
 from statwright.service.parameters import One, Param, Who
-from statwright.service.scenes import SceneCharacters, done_this_turn, read_order
+from statwright.service.scenes import SceneCharacters, done_this_turn, end_hanging, read_order
 from statwright.service.transaction import Transaction, decode, name_of
 from statwright.storage.history import rolls
 from statwright.views.fight import FightView, view_fight
@@ -163,15 +163,8 @@ def _end_all_that_hangs_on(tx: Transaction, ids: set[int]) -> list[Report]:
     effects: list[Effect] = []
     for who in sorted(ids):
         with suppress(CampaignError):
-            effects += (each for each in decode(tx.thing(who), Record).effects if each.holds)
-    if not effects:
-        return []
-    characters = SceneCharacters(tx, [])
-    characters.leaving = ids
-    engine = Engine(characters.scene(read_order(tx)), tx.dice_source())
-    links.end_hanging(engine, effects, ())
-    engine.notice()
-    return characters.save(engine.result())
+            effects += decode(tx.thing(who), Record).effects
+    return end_hanging(tx, effects, leaving=ids)
 
 
 def typed_initiatives(tx: Transaction, entrants: Entrants) -> dict[int, Any]:

@@ -85,6 +85,8 @@ class StepToRetake:
         recording, author = self._recorded
         made = [each for step in self._steps for each in changes.find(db, "step", step)]
         timeline = Timeline(db, self.first)
+        if not all(Timeline(db, self.first).original(who, self.first) for who in choice.on):
+            raise RefusedError("Choose a target who was there at the time.", key="on")
         past = _Past(timeline, self.first, recording, [c for c in made if c.old_key is None])
         past.tape = db.tape.again(last[0].tape, choices)
         with acting_as(author):

@@ -16,6 +16,7 @@ from statwright.facade.character import Character, Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.durations import as_copy
+from statwright.play.events import Placed
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
@@ -203,7 +204,10 @@ class Characters(Games):
             report.notices = [each for each in after.notices if each not in earlier]
             return after, report
 
-        return outcome(tx, change_each(tx, [target], edited, remarks=True))
+        reports = change_each(tx, [target], edited, remarks=True)
+        if reports[1:]:
+            tx.tell(Placed(target.id))
+        return outcome(tx, reports)
 
     @change(StepKind("rename", did=rename_words), "POST /characters/{one}/rename")
     def rename(self, one: One, name: str, revision: Revision = None) -> Outcome:
@@ -255,6 +259,8 @@ class Characters(Games):
             Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
         ]
         others = remove_from_fight(tx, gone)
+        if any(each.kind == "character" for each in tx.db.pending.values()):
+            tx.tell(*(Placed(each.id) for each in things))
         for thing, report in zip(things, reports, strict=True):
             tx.db.delete(thing, report.name, "removed")
         return outcome(tx, reports + others)
@@ -302,10 +308,10 @@ def add_copies(
     tx: Transaction, model: Character, name: str, count: int | None, group: str | None, note: str
 ) -> Outcome:
     """With a `count`, their names are numbered. They are in no fight, so they wait for no turn."""
-    model = Character(model.game, as_copy(model.state))
     name = read_name(name, "A character's name")
     names = [name] if count is None else tx.numbered_names(name, int(_COUNT.bounded(count)))
-    copies = [tx.add(model.renamed(each), note) for each in names]
+    states = (as_copy(model.renamed(each).state) for each in names)
+    copies = [tx.add(Character(model.game, each), note) for each in states]
     if group:
         groups.add_members(tx, group, [saved.id for saved in copies])
     return outcome(tx, map(created_report, copies))

@@ -5,6 +5,7 @@ from msgspec import Struct, json, structs
 from statwright.character.record import Record
 from statwright.errors import ConflictError, StatwrightError, UnknownNameError
 from statwright.language.values import fold
+from statwright.play.durations import unlinked
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
 from statwright.service.operation import change, query
@@ -128,6 +129,6 @@ def _groups_left(tx: Transaction, gone: RemovedThing) -> list[str]:
 
 
 def _brought_back(record: Record, name: str) -> Record:
-    """They have left any fight, so no effect waits for a turn or hangs on another."""
-    effects = tuple(each for each in record.effects if not (each.until or each.hangs_on))
+    """They have left any fight, so no effect waits for a turn or hangs on another's."""
+    effects = unlinked([each for each in record.effects if not each.until], name)
     return structs.replace(record, name=name, effects=effects, turn={})

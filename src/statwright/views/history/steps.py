@@ -42,17 +42,22 @@ def describe_step(
         return (names.get(who) or name_of(who)) if reader == who or not discreet else None
 
     kind = step.kind
+    placed = [each.who for each in step.events if type(each) is Placed]
     if kind.headline:
-        placed = [each.who for each in step.events if type(each) is Placed]
         if placed and isinstance(kind.did, str) and kind.did and not reader:
             return make_sentence(((who, kind.did) for who in placed), known)
         return kind.headline.format(next((t.name for t in step.touched if not t.is_character), ""))
     if kind.exchange and step.actor:
         return _describe_gift(step, step.actor, [who for who in names if who != step.actor], known)
     did = kind.did
+    if placed and reader and reader not in placed:
+        return make_sentence([(reader, "was affected")], known)
+    if placed and isinstance(did, str) and not reader:
+        return make_sentence(((who, did) for who in placed), known)
+    characters = [each for each in characters if not placed or each.id in placed]
     clauses = [(t.id, did if isinstance(did, str) else did(t, step.fields)) for t in characters]
     if worded := [(who, words) for who, words in clauses if words]:
-        return make_sentence(worded, known, step.more)
+        return make_sentence(worded, known, 0 if placed else step.more)
     # After a follow-up, what was typed for the action is no longer what was rolled.
     followed = kind.name == "follow"
     done = _action_clauses(step.events, known, reader, brief=discreet or followed)
