@@ -8,14 +8,17 @@ from itertools import islice
 import statwright as sw
 from statwright.authoring.load import stored
 from statwright.character.dice_source import DiceSource
+from statwright.character.tape import Tape
 from statwright.play import turns
+from statwright.play.engine import perform
 from statwright.play.moves import targeted_moves, untargeted_entry_moves
 from statwright.play.order import Member
+from statwright.play.reactions import reactions_of
 from statwright.play.scene import Scene
 from statwright.views.fight import view_fight
 from statwright.views.play_reports import reports_of
 
-_MOST_ITEMS = 12
+_MOST_ITEMS = 24
 
 
 def exercise(game, most=None):
@@ -92,22 +95,42 @@ def _meets(ada, most):
     for key in islice(rules.spec.effects, most or _MOST_ITEMS):
         yield partial(take, sw.Character.with_effect, key)
     yield lambda: laden[-1].do("end_round", seed=1, rounds=2).sheet()
-    yield partial(_fight, [laden[-1], *foes])
+    for reaction in islice(reactions_of(laden[-1].state), most):
+        yield partial(take, sw.Character.always, reaction)
+    fighters = [laden[-1], *foes]
+    yield partial(_fight, fighters)
+    for move in moves[: most or _MOST_ITEMS]:
+        yield partial(_act_in_a_fight, fighters, move)
 
 
 def _act(ada, move, targets):
     name = move.label if move.entry_used else move.action.key
-    unknown = (move.action.target, move.action.tool)
-    typed = _typed({key: p for key, p in move.action.params.items() if p not in unknown})
+    typed = _typed_for(move)
     done = ada.act(name, targets, seed=1, **typed)
     return done, str(done), move.per_turn(ada.state), ada.prospects(name, targets[:1], **typed)
 
 
-def _fight(fighters):
+def _typed_for(move):
+    unknown = (move.action.target, move.action.tool)
+    return _typed({key: p for key, p in move.action.params.items() if p not in unknown})
+
+
+def _begun(fighters):
     scene = Scene({who: each.state for who, each in enumerate(fighters)})
-    played = turns.begin(
-        scene, [Member(who, None, side=1 + who % 2) for who in scene.states], DiceSource(1)
-    )
+    members = [Member(who, None, side=1 + who % 2) for who in scene.states]
+    return scene, turns.begin(scene, members, DiceSource(1))
+
+
+def _act_in_a_fight(fighters, move):
+    """With sides, bystanders and the parts of a turn, and a tape so that reactions are offered."""
+    scene, on = _begun(fighters)[1].scene, [2] if move.action.target else []
+    typed = move.typed | _typed_for(move)
+    played = perform(scene, 0, move.action, typed, DiceSource(2, tape=Tape()), on)
+    return list(reports_of(scene, played).values())
+
+
+def _fight(fighters):
+    scene, played = _begun(fighters)
     for seed in range(2 * len(fighters)):
         played = turns.next_turn(played.scene, DiceSource(seed))
     return view_fight(played.scene, 0), list(reports_of(scene, played).values())

@@ -22,6 +22,8 @@ _ODD = [
     *("text", "flag", "number", "pools", "graph", "matrix", "given(this)", "sum(gear)", "notes"),
     *("self", "foe", "foes", "foe.hp", "character", "gear", "this.quantity", "value", "attack"),
     *("blow", "blow.grade", "check(strike)", "gear.rope", "has(gear, 'Rope')", "checks.strike"),
+    *("actor", "target", "target.hp", "ally", "other", "allies", "side", "result", "result.roll"),
+    *("turn", "round", "fight", "out", "not out", "damage", "table.fear", "side.rallies", "action"),
 ]
 # These use what the bundled games do not.
 _PLAYED = sorted(Path(__file__).parents[1].glob("play/*.toml"))
