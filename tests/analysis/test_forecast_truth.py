@@ -57,8 +57,8 @@ def test_notes_without_titles_are_named_as_a_whole(notes):
 
 def test_entries_and_effects_that_are_only_words_are_named():
     ada = fifth("Ada", features={"Grim fury": {}}, gear={"Wand": {"notes": "Casts web"}})
-    found = unplayed(ada.with_effect("Hasted"), fifth("Bo"))
-    assert {name for _, name in found} == {"Grim fury", "Wand", "Hasted"}
+    found = unplayed(ada.with_effect("Giddy"), fifth("Bo"))
+    assert {name for _, name in found} == {"Grim fury", "Wand", "Giddy"}
 
 
 def test_a_trait_that_a_formula_plays_is_not_named(tmp_path):

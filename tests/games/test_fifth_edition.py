@@ -83,8 +83,8 @@ def test_every_weapon_hits_for_its_dice():
         assert low <= 99 - each.attack(sack, key, roll=15).target["hp"] <= high, key
 
 
-def cast_everything(table, caster):
-    for key in offered("spells"):
+def cast_some(table, caster):
+    for key in ("fireball", "guiding_bolt", "hold_person", "spare_the_dying", "revivify", "web"):
         table.add(caster, "spells", key)
         table.keep(made(key, **{"hp.max": 99, "hp": 0 if key == "spare_the_dying" else 50}))
         if key == "revivify":
@@ -94,11 +94,20 @@ def cast_everything(table, caster):
         table.rest(caster)
 
 
-def test_every_spell_can_be_cast(campaign):
-    campaign.keep(made(level=9).with_entry("classes", "Wizard"))
-    cast_everything(campaign, "Ada")
-    assert campaign["revivify"]["hp"] == 1
-    assert campaign["spare_the_dying"]["stable"]
+def test_every_spell_spends_its_slot_and_is_concentrated_on_if_it_should_be():
+    wizard, bo = made(caster_level=20), made("Bo", **{"hp.max": 500, "hp": 100})
+    dying, dead = made("Cy", hp=0), made("Di").do("damage", amount=99)
+    assert len(offered("spells")) == 339
+    for key in offered("spells"):
+        ada = wizard.with_item("spells", key)
+        [(entry, _, fields)] = ada.state.entries()
+        action = ada.move(entry.name).action
+        on = dead if "revive" in action.actions_called else dying if "spare" in key else bo
+        after = ada.act(entry.name, on if action.target else (), seed=1).actor
+        spent = [a - b for a, b in zip(slots(ada), slots(after), strict=True)]
+        assert spent == [int(level == fields["circle"]) for level in range(1, 10)], key
+        assert after["concentrating"] == bool(fields["focus"]), key
+        assert action.takes == (fields.get("takes", "action"),), key
 
 
 def test_extra_attack_loading_and_multiattack():
@@ -185,7 +194,7 @@ def test_items_read_the_games_numbers_where_a_saved_tracker_has_the_name(campaig
     campaign.drop("Odd", "Fighter")
     campaign.add("Odd", "classes", "Wizard")
     campaign.edit("Odd", {"level": 9})
-    cast_everything(campaign, "Odd")
+    cast_some(campaign, "Odd")
 
 
 def test_the_manuals_overlay_adds_a_spell(tmp_path):
@@ -193,10 +202,10 @@ def test_the_manuals_overlay_adds_a_spell(tmp_path):
     path = tmp_path / "thunder.toml"
     path.write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1], "utf-8")
     game = sw.ruleset(path)
-    ada = game.new("Ada").with_entry("classes", "Bard").with_entry("spells", "Thunderwave")
+    ada = game.new("Ada").with_entry("classes", "Bard").with_entry("spells", "Thunderclap")
     with sw.Campaign(tmp_path / "c") as table:
         table.keep(ada, ada.renamed("Bo"))
-        table.do("Ada", "Thunderwave", on="Bo")
+        table.do("Ada", "Thunderclap", on="Bo")
         assert (table["Ada"]["slots_1"], table["Bo"]["hp"] < 7) == (1, True)
 
 
@@ -309,7 +318,7 @@ def test_a_creatures_sheet_has_its_multiattack_and_no_level():
 
 
 def test_a_spell_of_ones_own_has_no_level_until_it_is_given():
-    ada = made().with_entry("spells", "Misty step").with_entry("spells", "Light", circle=0)
+    ada = made().with_entry("spells", "Sidestep").with_entry("spells", "Glim", circle=0)
     assert listed(ada.with_entry("spells", "Fire bolt"), "spells", "Level") == ["", "0", "0"]
 
 

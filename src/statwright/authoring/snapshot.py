@@ -9,17 +9,20 @@ import os
 import pickle
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections import UserDict
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from types import CellType, CodeType, FunctionType
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from statwright.rules.compile.catalogue import Catalogue
 from statwright.rules.load.layers import GAMES
 from statwright.rules.model.program import Program
+from statwright.rules.rules import Rules
 
 FOLDER = GAMES / "__pycache__"
 
@@ -68,23 +71,45 @@ def _write(path: Path, made: object) -> None:
     try:
         with draft.open("wb") as file:
             pickle.dump(STAMP, file)
-            _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(made)
+            _Pickler(file).dump(made)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
+class _Shelf(UserDict[str, Any]):
+    """Parts of a game, each unpickled when it is first wanted. A command wants only a few."""
+
+    def __getitem__(self, key: str) -> Any:
+        if type(part := self.data[key]) is bytes:
+            part = self.data[key] = pickle.loads(zlib.decompress(part))
+        return part
+
+
 class _Pickler(pickle.Pickler):
     """Also takes the functions that have no name to import: closures and compiled formulas."""
 
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+
+    def _shelve(self, parts: Mapping[str, Any]) -> Any:
+        shelf = _Shelf()
+        for key, part in parts.items():
+            _Pickler(file := BytesIO()).dump(part)
+            shelf.data[key] = zlib.compress(file.getvalue(), 1)
+        return shelf
+
     def reducer_override(self, thing: Any) -> Any:
+        if type(thing) is Rules:
+            spec = thing.spec
+            thing.effects, spec.effects = self._shelve(thing.effects), self._shelve(spec.effects)
+            spec.actions, spec.shared = self._shelve(spec.actions), self._shelve(spec.shared)
         if type(thing) is Program:
             # Compiling the sheet is much of what a snapshot saves.
             thing.compute, thing.placements  # noqa: B018
         if type(thing) is Catalogue:
-            # Their actions would double the snapshot, and a command takes at most one.
-            for key in thing:
-                thing[key]
+            # Their actions would be most of the snapshot, and a command takes at most one.
+            thing.compiled = self._shelve({key: thing[key] for key in thing})
         if type(thing) is CodeType:
             return marshal.loads, (marshal.dumps(thing),)
         if type(thing) is not FunctionType:

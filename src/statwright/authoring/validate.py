@@ -26,13 +26,14 @@ from statwright.language.types import Type
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.compile.methods import Method, Score
-from statwright.rules.load.layers import Finder
+from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.mistakes import MistakeLog
-from statwright.rules.load.spec import VALUE_SECTIONS, PatchSpec, Place
+from statwright.rules.load.spec import VALUE_SECTIONS, PatchSpec, Place, RawItem
 from statwright.rules.model.program import Program
 from statwright.rules.model.variations import dependency_graph
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
+from statwright.rules.upgrade.names import members, named_items, words
 
 # Pricing a rank works out a whole sheet, so a huge ruleset is checked only in part.
 _ALLOWED_TERMS = 3_000_000
@@ -105,7 +106,7 @@ class ValidatedRuleset(Ruleset):
         self, options: tuple[str, ...], rules: Rules, report: MistakeLog, allowance: _Allowance
     ) -> None:
         own = self.options[options[0]] if options else self.base.spec
-        for owner, key in items_written_in(own, rules):
+        for owner, key in items_to_check(self, own, rules):
             owner.catalogue.validate(key, report)
         if not report.clean:
             rules = _without_values(rules, _keys_with_mistakes(rules, report))
@@ -125,10 +126,28 @@ class ValidatedRuleset(Ruleset):
                     _validate_method(state, method, allowance)
 
 
-def items_written_in(patch: PatchSpec, rules: Rules) -> list[tuple[EntryList, str]]:
-    """The catalogue items of a game or of one option, each with its list."""
-    owners = (owner for owner in rules.lists.values() if owner.key in patch.lists)
-    return [(owner, key) for owner in owners for key in patch.lists[owner.key].catalogue]
+def items_to_check(ruleset: Ruleset, patch: PatchSpec, rules: Rules) -> list[tuple[EntryList, str]]:
+    """The catalogue items of a game or of one option, each with its list.
+
+    A bundled game's hundreds are sound, unless they name something that an overlay changes.
+    """
+    changed = {word for path in rules.spec.remove for word in fold(path).split(".")[1:]}
+    for section, key, item in chain(*map(named_items, ruleset.own_tables)):
+        changed |= {each.word for each in members(section, item)} if section == "lists" else {key}
+    for key, part in rules.spec.shared.items():
+        changed |= set() if changed.isdisjoint(map(fold, part.uses)) else {key}
+
+    def is_sound(versions: list[RawItem]) -> bool:
+        is_bundled = all(each.at.file in bundled_ids() for each in versions)
+        return is_bundled and changed.isdisjoint(words(versions))
+
+    return [
+        (owner, key)
+        for owner in rules.lists.values()
+        if owner.key in patch.lists
+        for key in patch.lists[owner.key].catalogue
+        if not is_sound([*rules.spec.lists[owner.key].catalogue[key].values()])
+    ]
 
 
 def _keys_with_mistakes(rules: Rules, report: MistakeLog) -> set[str]:

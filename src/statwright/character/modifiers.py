@@ -91,7 +91,7 @@ class SheetModifiers:
             item = owner.item_of(entry.source)
             in_use = fields["active"] and fields.get(QUANTITY, 1)
             every = [*owner.triggers, *item.triggers] if item else owner.triggers
-            held = (each for each in every if in_use or each.recharges)
+            held = (t for t in every if (t.action.has_limit(fields) if t.recharges else in_use))
             own += (Held(each.for_entry(fields), entry.name) for each in held)
         for effect in self.effects:
             if ready := self._rules.effects.get(effect.source):

@@ -115,7 +115,7 @@ def every_move(state: State, label: str | None = None, *, charged: bool = False)
             continue
         if label is not None and not label.startswith(entry_key(entry.name)):
             continue
-        if charged and not owner.catalogue[entry.source].has_charges:
+        if charged and not owner.catalogue[entry.source].has_charges(fields):
             continue
         own = owner.catalogue.actions(entry.source)
         for action in own.values():

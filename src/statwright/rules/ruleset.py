@@ -43,6 +43,11 @@ class Ruleset:
         """Its files merged."""
         return merge_layers(self._layers, (), MistakeLog(self.file))
 
+    @property
+    def own_tables(self) -> list[Table]:
+        """Its files that do not come with Statwright."""
+        return [each.table for each in self._layers if not each.bundled]
+
     @cached_property
     def text(self) -> str:
         """The whole ruleset as one file."""
@@ -54,7 +59,7 @@ class Ruleset:
         from statwright.rules.upgrade.names import SHEET, declared
 
         games = declared(*(each.table for each in self._layers if each.bundled))
-        files = declared(*(each.table for each in self._layers if not each.bundled))
+        files = declared(*self.own_tables)
         return {name.word for name in games - files if name.space == SHEET}
 
     def choose(self, options: Iterable[str]) -> tuple[str, ...]:

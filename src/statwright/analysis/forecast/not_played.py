@@ -12,7 +12,7 @@ from statwright.character.state import State
 from statwright.play.compiled.kinds import Kind
 from statwright.play.moves import every_move
 from statwright.play.scene import is_dead, prompts
-from statwright.rules.model.reserved import NOTES, QUANTITY
+from statwright.rules.model.reserved import NOT_PLAYED, NOTES, QUANTITY
 
 _WORDS = "It is only words, which the rules do not read."
 # A name, the reason, and whether some of it is played.
@@ -53,19 +53,24 @@ def _gaps(kind: Kind, state: State, plan: Plan) -> Iterator[_Gap]:
 def _of_entries(kind: Kind, state: State) -> Iterator[_Gap]:
     moves = list(every_move(state))
     arms = {key for each in moves if each.action.tool for key in each.action.tool.lists}
-    played = {each.entry_used.name for each in moves if each.entry_used}
+    played = {m.entry_used.name for m in moves if m.entry_used and m.action.in_fight is not False}
     played |= {each.name for each in state.contributions}
     played |= {each.name for each in state.check_changes}
-    played |= {each.entry for each in state.triggers.held}
+    played |= {each.entry for each in state.triggers.held if not each.trigger.recharges}
     played |= {entry.name for entry, _, _ in state.modifiers.granting}
     for entry, owner, fields in state.entries():
         if not (fields["active"] and fields.get(QUANTITY, 1)):
+            continue
+        if left_out := fields.get(NOT_PLAYED):
+            yield entry.name, str(left_out), entry.name in played
             continue
         if fields[NOTES]:
             yield entry.name, "Its notes are only words.", entry.name in played
             continue
         # Plain possessions are not for fighting, nor are skills, unless some are weapons.
         is_idle = QUANTITY in fields or (owner.check and owner.key not in arms)
+        # Where items say what is not played, one that says nothing has nothing for a fight.
+        is_idle = is_idle or (NOT_PLAYED in fields and entry.source in owner.catalogue)
         if not (is_idle or entry.name in played or is_read(state, entry, fields)):
             # A value that the fight reads may still count it.
             rest = tuple(each for each in state.record.entries if each is not entry)

@@ -48,10 +48,14 @@ def _not_played(
     kind: Kind, options: Sequence[Option], tactics: Tactics
 ) -> Iterator[tuple[str, str]]:
     state = fully_recovered(kind.state)
-    for move in fight_moves(state):
-        if why := refusal_reason(state, move):
+    refusals = [(move, refusal_reason(state, move)) for move in fight_moves(state)]
+    # One move of an entry may wait for another, as a spell's repeat does for its casting.
+    usable = {move.entry_used.name for move, why in refusals if move.entry_used and not why}
+    for move, why in refusals:
+        if why:
             # What needs them to be hurt, or the like, was open to them once they were.
-            if move.entry_used and refusal_reason(kind.state, move) and move.action.target:
+            is_barred = move.entry_used and move.entry_used.name not in usable
+            if is_barred and refusal_reason(kind.state, move) and move.action.target:
                 yield move.label, why
         elif (keys := unfilled(move.action)) and (move.entry_used or move.action.target):
             yield move.label, f"Someone must choose its {' and '.join(keys)}."

@@ -5,7 +5,7 @@ This is for checking a ruleset and for storing one. What is stored already opens
 
 from statwright.authoring.lint.procedures import ProcedureLint
 from statwright.authoring.lint.sheet import lint_sheet
-from statwright.authoring.validate import ValidatedRuleset, items_written_in
+from statwright.authoring.validate import ValidatedRuleset, items_to_check
 from statwright.facade.character import Game
 from statwright.rules.load.mistakes import MistakeLog
 
@@ -26,7 +26,7 @@ def lint(game: Game) -> None:
     patches = {(): ruleset.base.spec} | {(key,): each for key, each in ruleset.options.items()}
     for options, patch in patches.items():
         rules = ruleset.rules(options)
-        items = items_written_in(patch, rules)
+        items = items_to_check(ruleset, patch, rules)
         ProcedureLint(rules, report).game(items)
         lint_sheet(game, options, items, report)
     report.finish()

@@ -14,7 +14,7 @@ from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.compile.procedures.actions import make_own_action
+from statwright.rules.compile.procedures.actions import limiting_fields, make_own_action
 from statwright.rules.compile.procedures.scope import Environment, entry_scope
 from statwright.rules.compile.procedures.triggers import Owner, make_recharges, make_triggers
 from statwright.rules.load.items import read_item
@@ -50,9 +50,13 @@ class CatalogueItem(Struct, kw_only=True):
     grants: list[Grant] = []
     triggers: list[Trigger] = []
     # Whether one of its actions has, which a sheet shows.
-    has_charges: bool = False
+    # For each of its actions that has charges, the fields of which an entry needs one, if any.
+    limited_by: list[frozenset[str]] = []
     # Whether it has actions.
     acts: bool = False
+
+    def has_charges(self, fields: Mapping[str, Any]) -> bool:
+        return any(not each or not each.isdisjoint(fields) for each in self.limited_by)
 
 
 def _without_spaces(name: str) -> str:
@@ -66,7 +70,7 @@ class Catalogue:
         self._owner, self._catalogues, self._context = owner, catalogues, context
         # Each item as each file wrote it, lowest file first.
         self._raw_items: Mapping[str, Mapping[str, RawItem]] = context.spec.lists[owner].catalogue
-        self._items: dict[str, CatalogueItem] = {}
+        self.compiled: dict[str, CatalogueItem] = {}
         self._actions: dict[str, dict[str, Action]] = {}
         self._missing_by_item: dict[str, list[str]] = {}
 
@@ -80,12 +84,12 @@ class Catalogue:
         return key in self._raw_items
 
     def __getitem__(self, key: str) -> CatalogueItem:
-        if key not in self._items:
+        if key not in self.compiled:
             report = MistakeLog(key)
             item = self._compile_item(key, self._spec(key, report), report)
             report.finish()
-            self._items[key] = item
-        return self._items[key]
+            self.compiled[key] = item
+        return self.compiled[key]
 
     def actions(self, key: str) -> Mapping[str, Action]:
         """What the item lets its holder do, which a sheet has no need of."""
@@ -162,7 +166,8 @@ class Catalogue:
         item.effect_type, item.acts = fold(spec.effect_type), bool(spec.actions)
         item.grants = read_grants(spec.grants, self._catalogues, env)
         item.triggers = self._compile_triggers(key, spec, context)
-        item.has_charges = any(each.charges for each in spec.actions.values())
+        charges = [each.charges for each in spec.actions.values() if each.charges]
+        item.limited_by = [limiting_fields(each, [self._owner], context) for each in charges]
         return item
 
     def _given(self, key: str) -> dict[str, Input]:

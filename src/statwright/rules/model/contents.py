@@ -25,8 +25,8 @@ def find_instances(
         for field in thing.__struct_fields__:
             if field not in skip:
                 yield from find_instances(getattr(thing, field), kind, skip)
-    elif isinstance(thing, dict | list | tuple):
-        for part in thing.values() if isinstance(thing, dict) else thing:
+    elif isinstance(thing, Mapping | list | tuple):
+        for part in thing.values() if isinstance(thing, Mapping) else thing:
             yield from find_instances(part, kind, skip)
 
 

@@ -189,10 +189,14 @@ class Action(Procedure, kw_only=True):
     def is_of_an_item(self) -> bool:
         return not self.counted_as.startswith("actions.")
 
+    def has_limit(self, fields: Params) -> bool:
+        """Whether any charges that it has bind an entry with these fields."""
+        return not (self.limited_by and self.limited_by.isdisjoint(fields))
+
     def for_entry(self, fields: Params, parts: Container[str]) -> "Action":
         """As it is when it is taken with an entry that has these fields, or with none."""
         action = self
-        if self.limited_by and self.limited_by.isdisjoint(fields):
+        if not self.has_limit(fields):
             action = structs.replace(action, charges=None, limited_by=frozenset())
         if not (self.takes and parts and (wanted := fields.get(TAKES))):
             return action

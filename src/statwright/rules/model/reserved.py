@@ -11,6 +11,8 @@ GEAR = "gear"
 QUANTITY = "quantity"
 # The field with which an entry names the parts of a turn that its moves take.
 TAKES = "takes"
+# The field with which an entry says what of it the rules leave out.
+NOT_PLAYED = "not_played"
 # The input that holds free text.
 NOTES = "notes"
 # In formulas: the one who acts, and the start of what is the other side's in a check.

@@ -92,7 +92,8 @@ class TriggerIndex:
 
     def __init__(self, held: Iterable[Held] = (), gainable: Iterable[Trigger] = ()) -> None:
         """`gainable` are those that an action could give their holder as it goes on."""
-        self.held, self._gainable = list(held), list(gainable)
+        self.held = list(held)
+        self._gainable = [each for each in gainable if each.action.results_read]
         self.waiting: dict[tuple[Edge, Subject], list[Held]] = {}
         for each in self.held:
             self.waiting.setdefault(each.trigger.moment[:2], []).append(each)

@@ -1,14 +1,13 @@
 """Read actions."""
 
+import re
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, StatwrightError
 from statwright.language import types
-from statwright.language.resolved import Apply
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import dependency_order
@@ -139,7 +138,9 @@ def declare(key: str, spec: ActionSpec, env: Environment, given: Mapping[str, In
     action.catches = _target_count(spec.catches, action, env)
     action.most_targets = _target_count(spec.most_targets, action, env)
     action.chosen, action.in_fight = _chosen(spec, action, env), spec.in_fight
-    action.limited_by = _optional_fields_read(action, env.context)
+    action.limited_by = limiting_fields(
+        spec.charges, action.tool.lists if action.tool else (), env.context
+    )
     if spec.recharge and not spec.charges:
         env.report.add(spec.recharge[0].at, "'recharge' goes with 'charges'.")
     if spec.takes is not None:
@@ -213,13 +214,14 @@ def _chosen(spec: ActionSpec, action: Action, env: Environment) -> tuple[str, ..
     return keys
 
 
-def _optional_fields_read(action: Action, context: CompileContext) -> frozenset[str]:
-    if not (action.charges and action.tool):
-        return frozenset()
-    names = {n.name.partition(".")[2] for n in walk(action.charges.node) if type(n) is Apply}
-    lists = (context.names.lists[key] for key in action.tool.lists if key in context.names.lists)
+def limiting_fields(
+    charges: SourceText | None, lists: Iterable[str], context: CompileContext
+) -> frozenset[str]:
+    """The optional fields that `charges` reads of an entry in one of these lists."""
+    names = set(re.findall(r"\.(\w+)", fold(charges.text))) if charges else set()
+    shapes = (context.names.lists[key] for key in lists if key in context.names.lists)
     return frozenset(
-        k for each in lists for k, f in each.fields.items() if f.optional and k in names
+        k for each in shapes for k, f in each.fields.items() if f.optional and k in names
     )
 
 
