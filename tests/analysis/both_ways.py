@@ -70,7 +70,7 @@ class Enumeration:
                 code.set(load(row), code.call(referee.take, option, taker, target) > 0)
             with code.when(equal(option, 0)):
                 code.call(referee.end_turn)
-                code.call(referee.next_turn)
+                code.call(referee.next_turn, False)
             code.set(load(row, 1), self.length)
             code.emit(Copy(row + 2, self.trail.start, self.trail.size))
             code.emit(Copy(row + 2 + self.trail.size, memory.state[0].start, memory.size))

@@ -24,7 +24,7 @@ from statwright.play.events import Checked, Event, Offered
 from statwright.play.participants import ChooseAction, Participants, participants
 from statwright.play.reactions import find_reactions
 from statwright.play.scene import PlayResult
-from statwright.play.steps import AddEffectStep
+from statwright.play.steps.put_effect import NewEffect
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten
@@ -160,7 +160,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             run.roll(run.prepare(), (self.check,))
         elif self.effect:
             settings = EffectSettings(self.rounds, self.lasting, self.value)
-            AddEffectStep(self.effect, tuple(given.items()), settings).run(engine, who, who)
+            NewEffect(self.effect, tuple(given.items()), settings).put_on(engine, who)
         elif self.remove:
             engine.update(who, without_effect(scene.states[who], self.remove))
         else:

@@ -22,7 +22,7 @@ from statwright.play.moves import Move, entry_action_names, find_entry_move, fin
 from statwright.play.participants import ChooseAction, Participants, participants
 from statwright.play.reactions import with_always
 from statwright.play.scene import PlayResult, Scene
-from statwright.play.steps import AddEffectStep
+from statwright.play.steps.put_effect import NewEffect
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK
@@ -187,7 +187,7 @@ class Character(CharacterQueries):
         """Each change is a number, a formula or dice. The same name again replaces the effect."""
         settings = effects.EffectSettings(rounds, lasting, value, type, each_turn)
         engine = Engine(Scene({0: self.state}), DiceSource())
-        AddEffectStep(name, tuple((changes or {}).items()), settings).run(engine, 0, 0)
+        NewEffect(name, tuple((changes or {}).items()), settings).put_on(engine, 0)
         engine.notice()
         return self._with_state(engine.states[0])
 

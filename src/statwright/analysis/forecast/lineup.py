@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
-from zlib import crc32
 
 from msgspec import structs
 
@@ -63,26 +62,25 @@ class Lineup(NamedTuple):
         members, everyone = self.order.members if self.order else (), self.everyone
         places = {each.place: index for index, each in enumerate(members)}
         ids = {each.id for each in members}
-        marks = {crc32(each.state.record.name.encode()): each.id for each in everyone}
+        held = ((f.id, e.holds) for f in everyone for e in f.state.record.effects if e.holds)
+        holders = [(who, Link(link.name, link.mark)) for who, link in held]
 
-        def renumbered(effect: Effect) -> Effect:
-            until, link = effect.until, effect.hangs_on
-            return structs.replace(
-                effect,
-                place=places.get(effect.place, -1) if members and effect.rounds else 0,
-                until=until
-                and structs.replace(until, fighter=until.fighter * (until.fighter in ids)),
-                hangs_on=link and Link(link.name, marks.get(link.mark, 0)),
-            )
+        def renumbered(effect: Effect, who: int) -> Effect:
+            if until := effect.until:
+                until = structs.replace(until, fighter=until.fighter * (until.fighter in ids))
+            if link := effect.hangs_on:
+                # Twins' effects hang on their own.
+                parents = [holder for holder, each in holders if each == link]
+                link = Link(link.name, who if who in parents else next(iter(parents), 0))
+            place = places.get(effect.place, -1) if members and effect.rounds else 0
+            return structs.replace(effect, place=place, until=until, hangs_on=link)
 
-        changed = {
-            each.state: tuple(map(renumbered, each.state.record.effects)) for each in everyone
-        }
-        states = {
-            s: s if new == s.record.effects else s.replace(effects=new)
-            for s, new in changed.items()
-        }
-        return [each._replace(state=states[each.state]) for each in everyone]
+        def state_of(fighter: Fighter) -> State:
+            effects = fighter.state.record.effects
+            new = tuple(renumbered(each, fighter.id) for each in effects)
+            return fighter.state if new == effects else fighter.state.replace(effects=new)
+
+        return [each._replace(state=state_of(each)) for each in everyone]
 
 
 class Assumptions(NamedTuple):

@@ -9,12 +9,13 @@ from statwright.errors import RefusedError
 from statwright.ir.expressions import UnsupportedError, Word, all_of, any_of, load, not_
 from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
-from statwright.play.compiled import checks, formulas, scenes, steps, uses
+from statwright.play.compiled import checks, effects, entries, formulas, scenes, uses
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.fighters import Fighter, Group
 from statwright.play.compiled.occasions import STOPPED, Occasion, Outer
 from statwright.play.compiled.parameters import check_requirements, read_params, shared
 from statwright.play.compiled.values import truth
+from statwright.play.steps import compile_instruction, set_values
 from statwright.play.uses import as_taken
 from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep
@@ -58,6 +59,12 @@ class ActionCompiler:
     def evaluate(self, formula: Formula, params: Params) -> Any:
         return formulas.evaluate(self.code, self.who, formula, params, self._answer_check_call)
 
+    def kept(self, formula: Formula, params: Params) -> Any:
+        return self.code.keep(self.evaluate(formula, params))
+
+    def notice(self, who: Fighter) -> None:
+        effects.notice(self.code, who, self.as_outer)
+
     def role(self, name: str, params: Params) -> Fighter:
         if name and name not in params:
             raise RefusedError(f"{self.action.label} needs its '{name}' for that.")
@@ -98,7 +105,10 @@ class ActionCompiler:
 
     def finish(self) -> None:
         if any(kind.state.trackers for kind in self.who.kinds):
-            self.who.by_kind(self.code, partial(steps.refill_trackers, self, self._given))
+            self.who.by_kind(
+                self.code, partial(entries.refill_trackers, self.code, self.action, self._given)
+            )
+            self.notice(self.who)
 
     def _fire(self, edge: Edge) -> dict[str, Any]:
         action, names = self.action, dict.fromkeys(self.action.known_as, True)
@@ -192,7 +202,7 @@ class ActionCompiler:
                 value = code.value_if(is_taken, partial(self.evaluate, formula, case))
                 case[name] = code.keep(value)
         if cases and (step.assignments or step.tallies):
-            steps.assign(self, step, cases)
+            set_values.compile(self, step, cases)
         for is_taken, case in cases if step.instruction else ():
             code.only_if(is_taken, partial(self._run_instruction, step, case))
 
@@ -200,15 +210,10 @@ class ActionCompiler:
         who, instruction = self.role(step.on, case), step.instruction
         assert instruction
         if isinstance(instruction, ActionCall):
-            given = self.arguments(instruction.arguments, case)
+            given = evaluate_arguments(instruction.arguments, case, self.kept)
             call_action(self.code, who, instruction.action, given, self.as_outer)
         else:
-            steps.run_instruction(self, instruction, who, case)
-
-    def arguments(self, written: dict[str, Formula], params: Params) -> Params:
-        return evaluate_arguments(
-            written, params, lambda *both: self.code.keep(self.evaluate(*both))
-        )
+            compile_instruction(self, instruction, who, case)
 
     def _answer_check_call(self, ask: Ask, given: dict[str, Any]) -> Any:
         by, against = (

@@ -1,7 +1,7 @@
 """One function of a compiled fight, as it is being written."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, structs
@@ -161,6 +161,12 @@ class Code(Builder):
         arms = self._arms(list(cases.values()))
         self.emit(Switch(number, {n: block for n, (_, block) in zip(cases, arms, strict=True)}))
         return self._merged(arms)
+
+    def for_each_case(self, value: Any, write: Callable[[Any], Any]) -> Any:
+        """Compile this for each constant that a text can be."""
+        if type(value) is not values.Choice:
+            return write(value)
+        return self.switch(value.index, {n: partial(write, v) for n, v in enumerate(value.options)})
 
     def _arms(self, writers: list[Callable[[], Any]]) -> list[tuple[Any, Block]]:
         arms, before, after = [], self.has_written, self.has_written

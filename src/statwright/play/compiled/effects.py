@@ -149,7 +149,7 @@ def restore(code: Code, keys: Set[str], who: Fighter) -> None:
         end_if(code, who, shape, is_whole)
 
 
-def hang_on(code: Code, who: Fighter, name: str, put: Callable[[str], None]) -> None:
+def hang_on(code: Code, who: Fighter, name: str, *, put: Callable[[str], None]) -> None:
     """If they have that effect, mark it as one that others hang on, and `put` with its name."""
 
     def hang(shapes: list[EffectShape]) -> None:

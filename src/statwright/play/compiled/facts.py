@@ -89,6 +89,11 @@ NAME = Fact("name")
 TURN_FACTS = Fact("effects", "", "turn")
 
 
+def added_to(owner: str) -> Fact:
+    """Whether play has added an entry to that list."""
+    return Fact("noticed", owner, "added")
+
+
 def facts_of(state: State) -> Facts:
     """Its effects know places by their index in the order, and are linked by their holders' ids."""
     facts: Facts = {NAME: state.record.name}

@@ -8,7 +8,7 @@ from statwright.errors import RefusedError
 from statwright.ir.expressions import Word, equal, load, look_up
 from statwright.ir.statements import Store
 from statwright.play.compiled.code import Code, Compound
-from statwright.play.compiled.facts import ABSENT, EffectShape, Fact
+from statwright.play.compiled.facts import ABSENT, EffectShape, Fact, added_to
 from statwright.play.compiled.kinds import OWN_RECORD, Kind, Slot
 from statwright.play.compiled.memory import DEAD, ID, KIND, OUT, flag
 from statwright.play.compiled.values import LARGEST, Domain, one_of
@@ -88,6 +88,11 @@ class Fighter(Compound, frozen=True):
         shapes = {shape: None for kind in self.kinds for shape in kind.effects(subject)}
         return sorted(shapes, key=lambda shape: shape.name)
 
+    def require_none_added(self, code: Code, *lists: str) -> None:
+        """Only the entries that they started with are compiled."""
+        for key in lists:
+            code.stop_if(self.read(code, added_to(key)), f"Play adds to {key}, which rules read.")
+
     def per_kind(self, constant: Callable[[Kind], Any]) -> Any:
         found = {kind.number: constant(kind) for kind in self.kinds}
         usual = found[self.kinds[0].number]
@@ -134,7 +139,7 @@ class Fighter(Compound, frozen=True):
                 stores.append(Store(self.record, slot.offset, code.let(slot.domain.encode(value))))
         code.block += stores
         code.has_written |= bool(stores)
-        if stores and not all(fact.sort in ("spent", "turn", "noticed") for fact in facts):
+        if stores and not all(fact.sort in ("spent", "noticed") for fact in facts):
             changed = frozenset(each.offset for each in stores)
             code.call(code.program.refresher(kind, changed, settling), self.record)
 

@@ -113,13 +113,7 @@ class Evaluator(Sheet):
         def value(pick: str) -> Any:
             return self.value(part_key(node.keys, pick, node.part))
 
-        return self.for_each_case(self.evaluate(node.selector), value)
-
-    def for_each_case(self, value: Any, write: Callable[[Any], Any]) -> Any:
-        if type(value) is not values.Choice:
-            return write(value)
-        cases = {n: partial(write, each) for n, each in enumerate(value.options)}
-        return self.code.switch(value.index, cases)
+        return self.code.for_each_case(self.evaluate(node.selector), value)
 
     def _given(self, node: resolved.Given) -> Any:
         match node.operand:
@@ -133,18 +127,16 @@ class Evaluator(Sheet):
                 return self.has(key)
             case resolved.Part(selector, _, keys):
                 pick = self.evaluate(selector)
-                return self.for_each_case(pick, lambda key: key in keys and self.has(keys[key]))
+                return self.code.for_each_case(
+                    pick, lambda key: key in keys and self.has(keys[key])
+                )
         return True
 
     def _each(self, node: resolved.Each) -> tuple[Any, ...]:
-        self.require_no_new_entry(node.list)
+        self.who.require_none_added(self.code, node.list)
         entries = (e for e, owner, _ in self.who.kind.state.entries() if owner.key == node.list)
         fields = (EntryFields(self.who, each.name) for each in entries)
         return tuple([self.but(entry=each).evaluate(node.body) for each in fields])
-
-    def require_no_new_entry(self, owner: str) -> None:
-        is_added = self.who.read(self.code, Fact("noticed", owner, "added"))
-        self.code.stop_if(is_added, f"The rules read {owner}, to which play has added.")
 
     def _call(self, node: tree.Call) -> Any:
         function = FUNCTIONS[node.function]

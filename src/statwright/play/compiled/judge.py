@@ -52,7 +52,8 @@ class Result(Compound, frozen=True):
 
     def for_opponent(self) -> "Result":
         assert self.opponent
-        return self.opponent.but(success=not_(self.part("success")), margin=0 - self.part("margin"))
+        own = self.opponent.but(success=not_(self.part("success")), margin=0 - self.part("margin"))
+        return Result(own.parts, self)
 
 
 class Judged(Compound, frozen=True):

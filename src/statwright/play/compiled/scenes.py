@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from statwright.ir.expressions import Expr, all_of, equal, lesser, load, not_
+from statwright.ir.expressions import Expr, all_of, equal, load, not_
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.fighters import Fighter, fold_fighters
-from statwright.play.compiled.values import LARGEST, whole
-from statwright.rules.model.procedures import Tally
+from statwright.play.compiled.values import LARGEST
 
 
 def fold_group(
@@ -33,12 +32,3 @@ def tally(code: Code, who: Fighter, name: str) -> Expr:
     low, high = (0, 1) if found.input.type.kind == "flag" else (found.input.min, found.input.max)
     place = code.memory.tallies[name].start + (who.side if found.owner == "side" else 0)
     return load(place, 0, -LARGEST if low is None else low, LARGEST if high is None else high)
-
-
-def set_tally(code: Code, who: Fighter, wanted: Tally, value: Any) -> None:
-    low, high, number = wanted.input.min, wanted.input.max, whole(value)
-    code.refuse_if(low is not None and number < low)
-    number = number if high is None else lesser(number, high)
-    code.stop_if(not_(all_of(number > -LARGEST, number < LARGEST)), "A number is too large.")
-    code.set(tally(code, who, wanted.name), number)
-    code.has_written = True

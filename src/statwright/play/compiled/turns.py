@@ -11,6 +11,7 @@ from statwright.ir.expressions import (
     Word,
     all_of,
     any_of,
+    assuming,
     below,
     checked,
     equal,
@@ -24,11 +25,12 @@ from statwright.play.compiled import checks, durations, uses
 from statwright.play.compiled.actions import ActionCompiler, call_action
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import notice
+from statwright.play.compiled.facts import TURN_FACTS
 from statwright.play.compiled.fighters import Fighter, fold_fighters, for_each_fighter
 from statwright.play.compiled.formulas import evaluate, holds
 from statwright.play.compiled.memory import BETWEEN_ROUNDS, NO_SIDE, SIDE
 from statwright.play.compiled.occasions import Occasion
-from statwright.play.compiled.values import LARGEST
+from statwright.play.compiled.values import LARGEST, truth
 from statwright.rules.model.reserved import END_ROUND, INITIATIVE
 from statwright.rules.model.triggers import Edge
 
@@ -120,9 +122,10 @@ def end_turn(code: Code) -> None:
     _age(code, durations.reach_turn, "turn", "now", actor.id)
 
 
-def next_turn(code: Code) -> None:
-    """Go on to the next place, whether or not its fighter can act."""
+def next_turn(code: Code, hurry: Word) -> None:
+    """Go on to the next place or, if hurrying, to the next at which anything can happen."""
     memory = code.memory
+    is_hurrying = assuming(hurry, 0, 1)
     has_passes = any(kind.rules.fight.passes for kind in code.program.kinds)
     place, is_sought = code.mutable(memory.place), code.mutable(True)
     with code.repeat_while(is_sought):
@@ -132,11 +135,33 @@ def next_turn(code: Code) -> None:
             again = _find_who_goes_again(code) if has_passes else False
             code.set(memory.passes, select(again, memory.passes + 1, 0))
             code.only_if(not_(again), lambda: code.run("round", _next_round))
-        is_passed = has_passes and not_(load(memory.order[place], memory.offset(("again",)), 0, 1))
-        code.set(is_sought, all_of(is_passed, memory.passes > 0))
+        who = Fighter(code.let(memory.order[place]), code.program.kinds)
+        # A new round may have ended the fight, and left nobody to stop at.
+        is_calm = not_(any_of(memory.timed, memory.changed))
+        is_skipped = all_of(is_hurrying, is_calm, who.read(code, ("idle",), _is_idle))
+        if has_passes:
+            goes_again = load(who.record, memory.offset(("again",)), 0, 1)
+            is_skipped = any_of(is_skipped, all_of(memory.passes > 0, not_(goes_again)))
+        code.set(is_sought, is_skipped)
     code.set(memory.place, place)
     code.set(memory.actor, memory.order[place])
     _start_turn(code, counting=not has_passes or equal(memory.passes, 0))
+
+
+def _is_idle(code: Code, who: Fighter) -> Word:
+    """Whether their turn would change nothing, where no effect is counting down."""
+    fight = who.kind.rules.fight
+    is_awaited = any(each[1:] == ("time", "turn") for each in code.program.awaited)
+    acting = (shape.fact("on") for shape in who.effects() if shape.valued or shape.each_turn)
+    to_do = (truth(who.read(code, fact)) for fact in (*acting, *who.kind.look_up(TURN_FACTS)))
+    is_quiet = holds(code, who, fight.dead)
+    is_quiet = any_of(is_quiet, not is_awaited and holds(code, who, fight.out))
+    return all_of(is_quiet, not_(any_of(_is_called_for(code, who), *to_do)))
+
+
+def _is_called_for(code: Code, who: Fighter) -> Word:
+    prompts, actions = who.kind.rules.fight.prompts, who.kind.rules.actions
+    return any_of(*(holds(code, who, when) for key, when in prompts.items() if key in actions))
 
 
 def take_prompts(code: Code) -> None:
@@ -151,15 +176,9 @@ def take_prompts(code: Code) -> None:
                 taking = partial(code.attempt, partial(call_action, code, who, key, {}))
                 code.only_if(holds(code, who, when), taking)
 
-    def is_called_for(code: Code, who: Fighter) -> Word:
-        rules = who.kind.rules
-        return any_of(
-            *(holds(code, who, w) for k, w in rules.fight.prompts.items() if k in rules.actions)
-        )
-
     actor = _actor(code)
     code.only_if(
-        all_of(_is_present(actor), actor.read(code, ("prompts",), is_called_for)),
+        all_of(_is_present(actor), actor.read(code, ("prompts",), _is_called_for)),
         partial(actor.by_kind, code, take),
     )
 

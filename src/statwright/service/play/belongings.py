@@ -19,7 +19,7 @@ from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
 from statwright.play.engine import Engine
 from statwright.play.order import Order
-from statwright.play.steps import AddEffectStep
+from statwright.play.steps.put_effect import NewEffect
 from statwright.service.operation import PLAYERS, as_typed, change
 from statwright.service.outcome import (
     Outcome,
@@ -86,10 +86,10 @@ class Belongings(Session):
         characters = SceneCharacters(tx, targets)
         engine = Engine(characters.scene_of((), order), tx.dice_source())
 
-        def to_add(who: int) -> AddEffectStep:
+        def to_add(who: int) -> NewEffect:
             place = engine.scene.place_for(who)
             terms = EffectSettings(rounds, lasting, value, type, _as_typed(each_turn), until, place)
-            return AddEffectStep(name, tuple((changes or {}).items()), terms)
+            return NewEffect(name, tuple((changes or {}).items()), terms)
 
         stopped = {each.id for each in targets if to_add(each.id).is_stopped(engine, each.id)}
         reports = characters.save(engine.result()) if engine.events else []

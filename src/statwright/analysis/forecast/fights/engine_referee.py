@@ -82,7 +82,7 @@ class EngineReferee:
             begin=Function(host=self._begin),
             take_prompts=Function(host=self._take_prompts),
             end_turn=Function(host=lambda: self._pass(Table.end_turn)),
-            next_turn=Function(host=lambda: self._pass(Table.advance)),
+            next_turn=Function(1, lambda _: self._pass(Table.advance)),
             leave=Function(host=self._leave),
             take=Function(3, self._take),
             is_fresh=Function(3, self._is_fresh),

@@ -47,11 +47,11 @@ class Loop:
         # Whether the first fight is under way, and whether the present turn has been spent.
         self.is_under_way, self.is_spent = Region()[0], Region()[0]
         self.scores, self.steps = Region(MOST_AT_ONCE), Region()[0]
-        self._seed = Region(2)
+        self._seed, self._too_late = Region(2), Region()[0]
 
     @property
     def goes_on(self) -> Word:
-        return all_of(self.sides.both_stand, self.rounds <= MOST_ROUNDS)
+        return all_of(self.sides.both_stand, wrapping(self.memory.round) < self._too_late)
 
     @property
     def rounds(self) -> Word:
@@ -86,7 +86,7 @@ class Loop:
             code.call(referee.end_turn)
             self.sides.muster(code)
             with code.when(self.sides.both_stand):
-                code.call(referee.next_turn)
+                code.call(referee.next_turn, True)
                 self._open_turn(code)
 
     def _open_turn(self, code: Builder) -> None:
@@ -131,6 +131,7 @@ class Loop:
                     code.set(memory.order[memory.places], first + n * memory.record_size)
                     code.increase(memory.places)
         code.set(self.moves.first_round, memory.round)
+        code.set(self._too_late, memory.round + MOST_ROUNDS)
         code.set(memory.changed, 1)
         sides.muster(code)
 

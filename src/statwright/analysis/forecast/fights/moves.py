@@ -97,8 +97,8 @@ class Moves:
 
     def _go_on(self, code: Builder, me: Word, rule: Word, option: Word, times: Word) -> None:
         """A repeat or the next of a routine comes first, and then whatever the turn has left."""
-        options = self._options
-        left = code.let(greater(0, select(self._left > 0, self._left, times) - 1))
+        options, left = self._options, select(self._left > 0, self._left, times) - 1
+        left = code.let(greater(0, left)) if any(each.times for each in options) else 0
         following = look_up(
             (0, *(each.next.number if each.next else 0 for each in options)), option
         )
@@ -114,7 +114,7 @@ class Moves:
         rule = rule + all_of(is_free, not_(pending)) * _RULE_SIZE
         after = {self.mover: me, self._rule: rule, self._option: pending, self._left: left}
         for place, word in {**after, self._taken: self._taken + 1}.items():
-            code.set(place, select(goes_on, word, 0))
+            code.set(place, word * goes_on)
 
     def _pick_foe(self, code: Builder, me: Word) -> Word:
         def weakest(code: Builder, standing: Expr, count: Expr) -> Word:

@@ -29,8 +29,9 @@ class Referee(NamedTuple):
     begin: Function
     take_prompts: Function
     end_turn: Function
-    next_turn: Function
     leave: Function
+    # It takes whether it may pass over those who have nothing to do.
+    next_turn: Function
     # These take an option, its taker and its target. `take` gives how often a turn allows the
     # move, or 0 if it is refused. `catches` and `most_targets` give 0 where the rules do not say.
     take: Function
@@ -62,7 +63,7 @@ def compiled_referee(
         begin=program.entry(turns.begin),
         take_prompts=program.entry(turns.take_prompts),
         end_turn=program.entry(turns.end_turn),
-        next_turn=program.entry(turns.next_turn),
+        next_turn=program.entry(turns.next_turn, 1),
         leave=program.entry(turns.leave) if rests else Function(),
         is_fresh=by_option(_is_fresh, [each for each in options if each.effects]),
         catches=by_option(lambda code, o, who, _: _count(code, o, who, o.action.catches), areas),

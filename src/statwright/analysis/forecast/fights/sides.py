@@ -16,6 +16,7 @@ class Sides:
         # For each side, the address of its first record and how many it has.
         self.rosters = Region(4)
         self._standing, self._counts = Region(2 * self._most + 1), Region(2)
+        self.both_stand = flag(Region().start, 0)
         self.scratch = Region(self._most + 1)
 
     def members(self, side: Word) -> tuple[Word, Word]:
@@ -24,10 +25,6 @@ class Sides:
     def standing(self, side: Word) -> tuple[Word, Word]:
         """The address of a list of their records, and its length."""
         return self._standing.start + side * self._most, self._counts[side]
-
-    @property
-    def both_stand(self) -> Word:
-        return all_of(self._counts[0] > 0, self._counts[1] > 0)
 
     def muster(self, code: Builder) -> None:
         """Bring the lists of those who stand up to date."""
@@ -48,5 +45,6 @@ class Sides:
                     code.set(flag(record, self.fell), any_of(flag(record, self.fell), is_out))
                     code.increase(record, self._memory.record_size)
                 code.set(self._counts[side], found)
+            code.set(self.both_stand, all_of(self._counts[0] > 0, self._counts[1] > 0))
 
         return define(write)
