@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
@@ -13,6 +13,8 @@ from tests.play.test_drawn_triggers import QUICK, parties
 from tests.support import inline_game
 
 AMBUSH = ROOT / "tests/play/ambush.toml"
+# Shrinking takes minutes, and the first failure tells how the two differ.
+UNSHRUNK = settings(QUICK, phases=[Phase.generate])
 
 
 @pytest.mark.parametrize("game", FIGHTS)
@@ -46,7 +48,7 @@ def test_for_a_trigger_of_every_kind(seed):
     assert assert_compiled_as_played((four[:2], four[2:]), scenes=4, seed=seed) > 20
 
 
-@settings(QUICK, max_examples=40)
+@settings(UNSHRUNK, max_examples=40)
 @given(everyone=parties(), seed=st.integers(0, 9))
 def test_for_drawn_triggers(everyone, seed):
     assert assert_compiled_as_played((everyone[:2], everyone[2:]), seed=seed)
@@ -115,7 +117,7 @@ def formulas(*leaves):
     return st.recursive(st.sampled_from(leaves), joined, max_leaves=3)
 
 
-@settings(QUICK, max_examples=60)
+@settings(UNSHRUNK, max_examples=60)
 @given(
     guard=formulas("2", "edge", "hp.lost"),
     check=st.sampled_from(CHECKS),

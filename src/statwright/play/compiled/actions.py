@@ -11,7 +11,7 @@ from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.play.compiled import checks, effects, entries, formulas, scenes, uses
 from statwright.play.compiled.code import Code
-from statwright.play.compiled.fighters import Fighter, Group
+from statwright.play.compiled.fighters import Fighter, Group, fold_targets
 from statwright.play.compiled.occasions import STOPPED, Occasion, Outer
 from statwright.play.compiled.parameters import check_requirements, read_params, shared
 from statwright.play.compiled.values import truth
@@ -155,18 +155,17 @@ class ActionCompiler:
 
     def _for_each_target(self, step: ActionStep) -> None:
         assert step.each and self.action.target
-        name, memory = step.each[0], self.code.memory
-        targets: Any = self.params.get(self.action.target.key)
+        name, targets = step.each[0], self.params.get(self.action.target.key)
 
-        def take(nothing: Any, record: Word) -> Any:
-            case = {**self.params, name: Fighter(record, targets.kinds)}
+        def take(nothing: tuple[()], target: Fighter) -> tuple[()]:
+            case = {**self.params, name: target}
             self._take(step, list(self._passing(step, iter([(True, case)]))))
             return nothing
 
         if type(targets) is Group:
-            self.code.fold(memory.targets, memory.target_count, (), take)
+            fold_targets(self.code, targets, (), take)
         elif targets:
-            take((), targets.record)
+            take((), targets)
 
     def _for_each_fighter(self, step: ActionStep) -> None:
         """Who passes its `when` is settled for all of them before anything is done to any."""

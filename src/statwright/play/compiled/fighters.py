@@ -5,7 +5,7 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from statwright.errors import RefusedError
-from statwright.ir.expressions import Word, equal, load, look_up
+from statwright.ir.expressions import Word, any_of, equal, load, look_up
 from statwright.ir.statements import Store
 from statwright.play.compiled.code import Code, Compound
 from statwright.play.compiled.facts import ABSENT, EffectShape, Fact, added_to
@@ -209,3 +209,17 @@ class Group(Compound, frozen=True):
     """Those in `Memory.targets`, as the parameter of an action that takes several."""
 
     kinds: tuple[Kind, ...]
+
+
+def fold_targets(code: Code, group: Group, first: Any, step: Callable[[Any, Fighter], Any]) -> Any:
+    def for_record(so_far: Any, record: Word) -> Any:
+        return step(so_far, Fighter(record, group.kinds))
+
+    return code.fold(code.memory.targets, code.memory.target_count, first, for_record)
+
+
+def is_among(code: Code, who: Fighter, others: Fighter | Group | None) -> Word:
+    if type(others) is not Group:
+        return type(others) is Fighter and who.is_same(others)
+    found: Word = fold_targets(code, others, False, lambda was, each: any_of(was, who.is_same(each)))
+    return found

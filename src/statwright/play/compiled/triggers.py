@@ -1,6 +1,6 @@
 """Compile the firing of triggers. Each is written in place, at every moment that it waits for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from statwright.play.compiled.actions import ActionCompiler
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import condition
 from statwright.play.compiled.facts import EffectShape, Fact
-from statwright.play.compiled.fighters import Fighter, Group, HeldEntry, fold_fighters
+from statwright.play.compiled.fighters import Fighter, Group, HeldEntry, fold_fighters, fold_targets, is_among
 from statwright.play.compiled.formulas import holds
 from statwright.play.compiled.kinds import WITH_TRIGGERS, Kind
 from statwright.play.compiled.occasions import DECIDED, STOPPED, SUCCESS, Occasion, Outer
@@ -59,26 +59,20 @@ def fire(code: Code, occasion: Occasion) -> Changes:
             for side in (0, 1):
                 code.set(program.taken_once[trigger.key][side], 0)
     outer, target = occasion.outer, occasion.target
-    listed = [
-        *([outer.who] if outer else []),
-        occasion.actor,
-        *([target] if type(target) is Fighter else []),
-    ]
-    parties = list(dict.fromkeys(listed))
+    listed = (outer.who if outer else None, occasion.actor, target)
+    parties: list[Any] = [each for each in dict.fromkeys(listed) if each is not None]
 
-    def fire_for(earlier: list[Fighter], so_far: Changes, who: Fighter) -> Changes:
-        is_new = not_(any_of(*map(who.is_same, earlier)))
-        found: Changes = code.branch(
-            is_new, partial(_fire_for, code, occasion, who, so_far), lambda: so_far
-        )
-        return found
+    def fire_for(earlier: Sequence[Fighter | Group], so_far: Changes, who: Fighter) -> Any:
+        is_new = not_(any_of(*(is_among(code, who, each) for each in earlier)))
+        return code.branch(is_new, partial(_fire_for, code, occasion, who, so_far), so_far.copy)
 
-    for place, who in enumerate(parties):
-        changes = fire_for(parties[:place], changes, who)
-    watched = BYSTANDERS | ({"target"} if type(target) is Group else set())
-    watchers = {
-        kind: None for each in everyone if each.held.trigger.roles & watched for kind in each.kinds
-    }
+    for place, party in enumerate(parties):
+        if type(party) is Fighter:
+            changes = fire_for(parties[:place], changes, party)
+        elif everyone:
+            changes = fold_targets(code, party, changes, partial(fire_for, parties[:place]))
+    watching = (each for each in everyone if each.held.trigger.roles & BYSTANDERS)
+    watchers = {kind: None for each in watching for kind in each.kinds}
     return dict(fold_fighters(code, list(watchers), changes, partial(fire_for, parties)))
 
 
@@ -179,21 +173,9 @@ class TriggerCompiler(ActionCompiler):
 
         return if_all()
 
-    def _is_target(self) -> Word:
-        if type(target := self._target) is not Group:
-            return type(target) is Fighter and self.who.is_same(target)
-        memory, record = self.code.memory, self.who.record
-        among: Word = self.code.fold(
-            memory.targets,
-            memory.target_count,
-            False,
-            lambda found, each: any_of(found, equal(each, record)),
-        )
-        return among
-
     def _has_role(self) -> Word:
         roles, is_actor = self._trigger.roles, self.who.is_same(self._actor)
-        is_target = "target" in roles and self._is_target()
+        is_target = "target" in roles and is_among(self.code, self.who, self._target)
         is_ally = equal(self.who.side, self._actor.side)
         watches = any_of(
             "other" in roles,
