@@ -221,5 +221,7 @@ def fold_targets(code: Code, group: Group, first: Any, step: Callable[[Any, Figh
 def is_among(code: Code, who: Fighter, others: Fighter | Group | None) -> Word:
     if type(others) is not Group:
         return type(others) is Fighter and who.is_same(others)
-    found: Word = fold_targets(code, others, False, lambda was, each: any_of(was, who.is_same(each)))
+    found: Word = fold_targets(
+        code, others, False, lambda was, each: any_of(was, who.is_same(each))
+    )
     return found

@@ -22,7 +22,14 @@ from statwright.play.compiled.actions import ActionCompiler
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import condition
 from statwright.play.compiled.facts import EffectShape, Fact
-from statwright.play.compiled.fighters import Fighter, Group, HeldEntry, fold_fighters, fold_targets, is_among
+from statwright.play.compiled.fighters import (
+    Fighter,
+    Group,
+    HeldEntry,
+    fold_fighters,
+    fold_targets,
+    is_among,
+)
 from statwright.play.compiled.formulas import holds
 from statwright.play.compiled.kinds import WITH_TRIGGERS, Kind
 from statwright.play.compiled.occasions import DECIDED, STOPPED, SUCCESS, Occasion, Outer
