@@ -53,7 +53,7 @@ def test_the_parts_of_a_turn_are_counted_and_never_refused(fight):
 def test_charges_are_shown_and_set_by_hand(fight):
     fight("do Imp Breath --on Ada")
     assert "no uses left" in fight.fails("do Imp Breath --on Ada")
-    assert "Breath: 1 of 1 left." in fight("recharge Imp breath")
+    assert "Breath recharges." in fight("recharge Imp breath")
     fight("recharge Ada Legend --left 1")
     fight("export Ada --out ada.md")
     assert "Legend (1 of 2 left)" in Path("ada.md").read_text(encoding="utf-8")
@@ -129,5 +129,5 @@ def test_a_turn_says_once_that_a_move_recharges(fight):
     for seed in range(8):
         told += fight(f"fight next --seed {seed}")
     assert told.count("Breath recharges.") == told.count(">= 3: yes") == 1
-    assert "Nothing changed" not in told
+    assert "Nothing changed" not in told and "1 of 1 left" not in told
     assert all(each["notes"][-1].startswith("Round") for each in fight.json("history")[:8])

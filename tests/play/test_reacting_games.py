@@ -116,11 +116,11 @@ def test_staying_up_or_bursting(fight):
     assert odds(table, "X", "damage", amount=6)["X"].down == 1 - Fraction(13, 20)
 
 
-def test_a_breath_comes_back_on_a_roll(fight):
+def test_a_breath_comes_back_within_two_turns(fight):
     table = fight(A="fire_breath")
     table.do("A", "Fire breath", on="X")
-    said = odds(table, "A", "end_round")["A"].said
-    assert said["Fire breath recharges."] == chance(lambda die: die >= 5, 6)
+    said = odds(table, "A", "end_round", rounds=2)["A"].said
+    assert said["Fire breath recharges."] == chance(lambda *dice: max(dice) >= 5, 6, 6)
 
 
 def test_a_miss_draws_fire_while_there_is_a_reaction_left(fight):

@@ -126,7 +126,7 @@ def test_charges_bind_and_come_back_by_a_rest_a_turn_or_a_roll(fight):
     for move, on in (("surge", None), ("breath", "Y")):
         with pytest.raises(sw.RefusedError, match="no uses left"):
             table.do("A", move, on=on)
-    assert "Surge: 1 of 1 left." in told(table.rest("A"))
+    assert "Surge recharges." in told(table.rest("A"))
     spent = table["A"]
     assert spent.prospects("end_round")[0].said["Breath recharges."] == Fraction(1, 2)
 

@@ -206,7 +206,8 @@ def _record_remarks(before: State, after: State) -> Iterator[str]:
         earlier_left = {each.key: each.left for each in charges_of(before)}
         for each in charges_of(after):
             if each.left != earlier_left.get(each.key, each.left) and not each.each_turn:
-                yield f"{each.label}: {each.text}."
+                is_full = each.left == each.most
+                yield f"{each.label} recharges." if is_full else f"{each.label}: {each.text}."
     if old.always != new.always:
         labels = {each.key: each.label for each in after.triggers.held}
         names = ", ".join(labels[key] for key in new.always if key in labels)
