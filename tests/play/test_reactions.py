@@ -236,3 +236,25 @@ def test_a_reaction_cannot_be_aimed_at_one_who_came_later(fight):
     table.copy("A")
     with pytest.raises(sw.RefusedError, match="there at the time"):
         table.follow("X", "retort", on="A 1")
+
+
+def test_a_bare_roll_can_be_followed_up_again_later_unless_it_set_something_off(fight):
+    rules = '[checks.try]\ndice = "d8"\ntarget = 5\n'
+    rules += 'follow_ups.push = { bonus = 1, repeats = true, do = "damage", with.amount = 1 }\n'
+    table = fight(rules + trait("grit", 'after = "try", set.might = "might + 1"'), B="grit")
+    for name in "AB":
+        table.check(name, "try", MISS)
+        table.follow(name, "push")
+        table.do(name, "damage", {"amount": 5})
+    assert (table.follow("A", "push").reports[0].checks[0].total, table["A"]["hp"]) == (3, 3)
+    with pytest.raises(sw.RefusedError, match="too late"):
+        table.follow("B", "push")
+
+
+def test_a_bare_roll_that_is_followed_up_is_still_against_its_target(fight):
+    rules = "[checks.attack.follow_ups]\npush.bonus = 4\n"
+    flinch = 'after = "checks.attack", role = "target", when = "result.success", set.hp = 1'
+    table = fight(rules + trait("flinch", flinch), X="flinch")
+    table.check("A", "attack", MISS, against="X")
+    table.follow("A", "push")
+    assert table["X"]["hp"] == 1

@@ -191,7 +191,8 @@ class CheckRun:
             result.owed = owed
             tape.made.append(choice)
         assert result.replay
-        result.replay.retake = Retake(place, bool(self.outer), result.costs)
+        is_acted_on = bool(self.outer) or self._is_awaited("after")
+        result.replay.retake = Retake(place, is_acted_on, result.costs)
         for event in context.events:
             # Only their last roll can be followed up, or the one that they have begun on.
             if type(event) is Checked and event.who == self.who:

@@ -171,12 +171,10 @@ def end_hanging(
 
 
 def _who_may_answer(events: list[Event]) -> int | None:
-    """One who may have the step taken again. A roll that is alone in its step needs no retaking."""
-    is_alone = sum(type(each) in (Rolled, Checked) for each in events) == 1
+    """One who may have the step taken again. A roll that nothing acts on is simply rolled on."""
     for each in events:
-        if type(each) is Offered or (
-            type(each) is Checked and each.result.follow_ups and not is_alone
-        ):
+        replay = each.result.replay if type(each) is Checked and each.result.follow_ups else None
+        if type(each) is Offered or (replay and replay.retake and replay.retake.is_acted_on):
             return each.who
     return None
 

@@ -26,7 +26,8 @@ class Retake(Struct):
 
     # As the tape names it.
     place: str = ""
-    in_action: bool = False
+    # Whether an action or a trigger may have acted on its result.
+    is_acted_on: bool = False
     # What its follow-ups have cost so far.
     costs: list[Cost] = []
 

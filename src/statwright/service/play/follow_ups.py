@@ -14,7 +14,7 @@ from statwright.language import types
 from statwright.language.values import plain
 from statwright.play.check_run import CheckRun
 from statwright.play.checks.attempt import PreparedCheck
-from statwright.play.checks.result import Replay
+from statwright.play.checks.result import Replay, Retake
 from statwright.play.engine import Engine
 from statwright.play.events import Opposed
 from statwright.play.follow_ups import replay_for_follow_up
@@ -162,14 +162,8 @@ def _prepare_follow_up(
     tx: Transaction, saved: Saved, last: LoggedRoll, name: str, typed: dict[str, Any]
 ) -> Answer:
     replay = msgspec.convert(last.detail["replay"], Replay)
-    place, retake = replay.retake, None
-    if place and (place.in_action or not place.place):
-        if not (place.place and (retake := StepToRetake(tx, last.step)).is_recorded):
-            raise TooLateError
-    elif place and (step := StepToRetake(tx, last.step)).is_recorded:
-        retake = step
-    if retake:
-        retake.require_nobody_changed()
+    place = replay.retake
+    retake = _step_to_retake(tx, last.step, place) if place else None
 
     def state_of(who: int) -> State:
         return retake.state_before(who) if retake else tx.find(who).character.state
@@ -181,6 +175,20 @@ def _prepare_follow_up(
     made = replay_for_follow_up(state_of(saved.id), replay, name, typed, opponent)
     choice = Choice(place.place if place else "", name, typed)
     return Answer(last.step, made.label, choice, retake, made, last.secret)
+
+
+def _step_to_retake(tx: Transaction, number: int, place: Retake) -> StepToRetake | None:
+    """None for a roll that nothing came of, which can be followed up however late.
+
+    Whether it is too late for new dice must not turn on how they fall.
+    """
+    if not place.place:
+        raise TooLateError
+    if (step := StepToRetake(tx, number)).is_fresh:
+        return step
+    if place.is_acted_on:
+        raise TooLateError
+    return None
 
 
 def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll | None:

@@ -63,16 +63,12 @@ class StepToRetake:
         self._recorded = journal.recording_of(db, self.first)
 
     @property
-    def is_recorded(self) -> bool:
-        return self._recorded is not None
-
-    def require_nobody_changed(self) -> None:
-        """Whether it is too late for new dice must not turn on how they fall."""
+    def is_fresh(self) -> bool:
+        """Whether it is recorded, and nobody whom it changed has changed since."""
         db = self._tx.db
-        for each in (c for step in self._steps for c in changes.find(db, "step", step)):
-            newest = changes.last_on(db, each.id)
-            if each.kind == "character" and newest and newest.step not in self._steps:
-                raise TooLateError
+        made = (each for step in self._steps for each in changes.find(db, "step", step))
+        newest = (changes.last_on(db, each.id) for each in made if each.kind == "character")
+        return bool(self._recorded) and all(each.step in self._steps for each in newest if each)
 
     def state_before(self, who: int) -> State:
         thing = Timeline(self._tx.db, self.first).original(who, self.first)
