@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from statwright.service.sharing import links
+from tests.play.ambush import fighter
 from tests.web.browser.steps import field, open_dialog, press
 
 OPEN = "address => import('/static/overlay.js').then((overlay) => overlay.open(address))"
@@ -14,6 +15,8 @@ def furnish(table):
     """The sample parties in their fight, and something in every list."""
     campaign = table.armory("Bo")
     campaign.add_samples()
+    campaign.keep(fighter("Cy", "retort", "legend"))
+    campaign.do("Cy", "damage", {"amount": 1})
     campaign.check("Bo", "venture", {"base": "2,3,4"})
     campaign.add("Bo", "gear", "Salve")
     campaign.new("vers", "Gone")
@@ -34,7 +37,9 @@ def walk(table, page, paths):
 
 def gm_pages(table, page):
     creature = table.campaign.bestiary().rows[0].id
-    sheets = [sheet_of(table, name) for name in ("Ada", "Nightjar", "Isaude", "Vesna", "Brenna")]
+    sheets = [
+        sheet_of(table, name) for name in ("Ada", "Nightjar", "Isaude", "Vesna", "Brenna", "Cy")
+    ]
     paths = ["/", "/tracker", "/forecast", "/odds?e=3d6&e=4d6kh3", "/history", "/sharing", "/files"]
     paths += ["/bestiary", f"/bestiary/{creature}", "/games", "/games/bean-me", "/nowhere"]
     paths += ["/games/dnd-5e/catalogue", "/games/vers/optimize", "/new/bean-me", "/new/dnd-5e"]
