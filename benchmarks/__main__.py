@@ -13,6 +13,7 @@ TITLES = {
     "dice": "Dice",
     "pools": "Pools",
     "forecast": "Forecasts",
+    "sweeps": "Sweeps",
     "loading": "Loading a ruleset",
     "importing": "Importing",
     "bestiary": "A large bestiary",
