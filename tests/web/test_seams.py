@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import statwright as sw
+from statwright.browser.lazy_routes import section_of
 from statwright.web.app import routers
 from statwright.web.router import ThreadedRouter
 
@@ -48,6 +49,11 @@ asyncio.run(main())
 
 def test_no_route_uses_fastapis_own_threads():
     assert {type(each) for each in routers(sw.Campaign)} == {ThreadedRouter}
+
+
+def test_every_route_starts_with_plain_words_by_which_a_browser_can_find_it():
+    paths = [route.path for router in routers(sw.Campaign) for route in router.routes]
+    assert len(paths) > 100 and not [path for path in paths if "{" in section_of(path)]
 
 
 def test_the_app_runs_on_one_thread_of_one_process(tmp_path):

@@ -5,7 +5,6 @@ import json
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,11 @@ from urllib.parse import unquote
 
 from starlette.types import ASGIApp, Message
 
-from statwright.browser import seams
-from statwright.browser.published_site import PublishedSite, api
+from statwright.browser import lazy_routes, seams
+from statwright.browser.published_site import PublishedSite
 from statwright.browser.upload import Upload
 from statwright.errors import StatwrightError
 from statwright.service.campaign import Campaign
-from statwright.web import html_routes
 from statwright.web.app import make_app, routers
 
 Answer = tuple[int, list[tuple[str, str]], bytes]
@@ -27,12 +25,7 @@ Answer = tuple[int, list[tuple[str, str]], bytes]
 class Bridge:
     def __init__(self, upload: Upload, folder: Path) -> None:
         self._site = PublishedSite(upload, folder)
-        self._pages = make_app(self._site, [html_routes.router])
-
-    @cached_property
-    def _api(self) -> ASGIApp:
-        """Its routes are slow to make, and the first page need not wait for them."""
-        return make_app(self._site, [*routers(Campaign), api.router])
+        self._apps: dict[str, ASGIApp] = {}
 
     def arrive(self) -> None:
         self._site.arrive()
@@ -66,6 +59,14 @@ class Bridge:
             return HTTPStatus.INTERNAL_SERVER_ERROR.value, [], b"Something went wrong in the app."
         return answer
 
+    def _app_for(self, path: str) -> ASGIApp:
+        if (section := lazy_routes.section_of(path)) not in self._apps:
+            if section.startswith("api/"):
+                # This declares the operations' routes, once.
+                routers(Campaign)
+            self._apps[section] = make_app(self._site, [lazy_routes.router_for(section)])
+        return self._apps[section]
+
     async def _run(self, method: str, target: str, given: list[list[str]], body: bytes) -> Answer:
         path, _, query = target.partition("?")
         headers = dict(given) | {"host": "localhost", "content-length": str(len(body))}
@@ -85,8 +86,7 @@ class Bridge:
         async def send(message: Message) -> None:
             sent.append(message)
 
-        app = self._api if path.startswith("/api/") else self._pages
-        await app(scope, received.get, send)
+        await self._app_for(unquote(path))(scope, received.get, send)
         start, *pieces = sent
         answered = [(name.decode(), text.decode("latin-1")) for name, text in start["headers"]]
         return int(start["status"]), answered, b"".join(each.get("body", b"") for each in pieces)

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from importlib import invalidate_caches
 from io import BytesIO
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from statwright import child_process, threads
@@ -26,9 +27,10 @@ def install(upload: Upload) -> None:
     vars(threads).update(cores=lambda: 1, side_by_side=lambda tasks: [task() for task in tasks])
     vars(child_process).update(in_child=_in_child)
     sys.modules["statwright.ir.runtime"] = webassembly
+    sys.modules["fastapi.openapi.models"] = _Placeholders("fastapi.openapi.models")
     sys.meta_path.insert(0, _LibraryFetcher(upload))
     # Each of these imports the modules above, and so comes after their change.
-    from statwright.browser import precompile, svg_charts
+    from statwright.browser import lazy_routes, precompile, svg_charts
     from statwright.documents import bar_chart, charts, grid_chart
     from statwright.publishing import app_files
 
@@ -38,6 +40,16 @@ def install(upload: Upload) -> None:
     vars(bar_chart).update(bar_chart=svg_charts.bar_chart)
     vars(grid_chart).update(grid_chart=svg_charts.grid_chart)
     precompile.use_compiled_templates()
+    lazy_routes.defer_routes()
+
+
+class _Placeholders(ModuleType):
+    """Nothing here describes the API, and making the models for that is a tenth of the start."""
+
+    def __getattr__(self, name: str) -> type:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return type(name, (), {})
 
 
 class _LibraryFetcher:

@@ -4,7 +4,7 @@ import { DATA } from "./folder.js";
 
 const root = new URL("../../", import.meta.url).href;
 const PACKAGES = "/packages";
-const PROGRESS_STEPS = 50;
+const PROGRESS_STEPS = 25;
 const FILE_HEADER = 0x04034b50;
 
 /** `tell` reports to the shell. Gives Pyodide's file system and a `statwright.browser` Bridge. */
