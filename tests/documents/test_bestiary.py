@@ -35,13 +35,13 @@ def test_the_closest_name_comes_first(stocked):
 
 
 def test_removing_leaves_the_copies_and_can_be_undone(stocked):
-    stocked.spawn("Rat")
-    stocked.remove_creatures(["Rat", "rat"])
-    assert stocked["Rat"]["hp"] == 1
-    with pytest.raises(sw.UnknownNameError, match="no creature in the bestiary called 'Rat'"):
-        stocked.spawn("Rat")
+    stocked.spawn("Old Goblin")
+    stocked.remove_creatures(["Old Goblin", "old goblin"])
+    assert names(stocked.roster()) == ["Old Goblin"]
+    with pytest.raises(sw.UnknownNameError, match="no creature in the bestiary called 'Old Gob"):
+        stocked.spawn("Old Goblin")
     stocked.undo()
-    assert stocked.creature("Rat").character == stocked["Rat"]
+    assert stocked.creature("Old Goblin").character == stocked["Old Goblin"]
 
 
 def test_a_characters_id_is_no_creature(stocked):

@@ -7,15 +7,6 @@ import pytest
 import statwright as sw
 from tests.support import inline_game
 
-
-def damage(dice, kind, **more):
-    return {"damage_type": {"index": kind, "name": kind.title()}, "damage_dice": dice, **more}
-
-
-def choice(*options):
-    return {"choose": 1, "from": {"options": list(options)}}
-
-
 # An invented creature, in the layout of the 5e-bits monster file.
 LURKER = {
     "name": "Bog Lurker",
@@ -40,33 +31,19 @@ LURKER = {
     "proficiency_bonus": 3,
     "lair": "A bog",
     "actions": [
-        {
-            "name": "Multiattack",
-            "desc": "It lashes out.",
-            "action_options": choice(
-                {
-                    "items": [
-                        {"action_name": "Vine", "count": 2},
-                        {"action_name": "Thorn", "count": "1d4"},
-                    ]
-                },
-                {"action_name": "Vine", "count": 3},
-            ),
-        },
+        {"name": "Multiattack", "desc": "It makes two vine attacks. It lashes out."},
         {
             "name": "Vine",
-            "desc": "Melee Weapon Attack: reach 10 ft. Some harm plus rot.",
-            "attack_bonus": 6,
-            "damage": [
-                choice(damage("1d8+3", "slashing"), damage("9", "fire")),
-                damage("1d4", "necrotic"),
-            ],
+            "desc": "Melee Weapon Attack: +6 to hit, reach 10 ft., one target. Hit: 7 (1d8+3)"
+            " slashing damage plus 2 (1d4) necrotic damage.",
         },
         {
-            "name": "Thorn",
-            "desc": "Ranged Weapon Attack: range 20/60 ft. A save against venom.",
-            "attack_bonus": 4,
-            "damage": [damage("1", "piercing"), damage("3d6", "poison", dc={"dc_value": 11})],
+            "name": "Gases",
+            "usage": {"type": "recharge on roll", "min_value": 5},
+            "desc": "It uses one of the following breath weapons.\nMarsh Gas. It exhales fumes in a"
+            " 15-foot cone. Each creature in that area must make a DC 12 Constitution saving throw,"
+            " taking 10 (3d6) poison damage on a failed save, or half as much damage on a"
+            " successful one.",
         },
     ],
 }
@@ -84,16 +61,16 @@ def test_the_fifth_editions_own_mapping(campaign):
     expected = {"hp": 52, "hp.max": 52, "ac": 14, "cha": 1, "con.save": 5, "sleight_of_hand": 7}
     expected |= {"challenge": 0.25, "resistances": "cold; piercing, from afar", "hit_dice": 7}
     assert {key: lurker[key] for key in expected} == expected
-    assert "Speed: walk 20 ft., swim 30 ft." in lurker["notes"]
-    vine, thorn = (fields for _, _, fields in lurker.state.entries())
+    assert lurker["speed"] == "walk 20 ft., swim 30 ft."
+    vine, gas, _ = (fields for _, _, fields in lurker.state.entries())
     keys = ("to_hit", "damage", "damage_type", "extra_damage", "kind", "range", "multiattack")
     assert list(map(vine.get, keys)) == [6, "1d8+3", "slashing", "1d4", "melee", "10", 2]
-    assert list(map(thorn.get, keys)) == [4, "1", "piercing", None, "ranged", "20/60", 0]
-    assert done.left_behind.keys() >= {"lair", "some of armor_class", "some of actions.damage"}
+    assert list(map(gas.get, ("name", "recharge", "area", "dc"))) == ["Marsh Gas", 5, 15, 12]
+    assert done.left_behind.keys() >= {"lair", "some of armor_class"}
     assert "strength" not in done.left_behind
-    unread, unfit = done.characters[0].notices
-    assert unread.startswith("Resistances: 'piercing, from afar' cannot be read.")
-    assert unfit == "Left behind, since it does not fit Thorn: multiattack '1d4'."
+    words, defense = done.characters[0].notices
+    assert words == "Not understood in Multiattack, and kept as a note: It lashes out."
+    assert defense.startswith("Resistances: 'piercing, from afar' cannot be read.")
 
 
 OWN = """

@@ -240,10 +240,9 @@ def test_a_bite_prints_its_dice_and_no_idle_arithmetic():
 
 def test_an_import_takes_the_armored_ac_and_the_whole_multiattack(campaign, tmp_path):
     def attack(name):
-        return {"name": name, "attack_bonus": 4, "damage": [{"damage_dice": "1d6"}]}
+        return {"name": name, "desc": "Melee Attack Roll: +4, reach 5 ft. Hit: 3 (1d6) damage."}
 
-    counts = {"Bite (Own Shape Only)": 1, "Claws": 2}
-    routine = {"items": [{"action_name": name, "count": n} for name, n in counts.items()]}
+    routine = "It makes three attacks: one with its bite and two with its claws."
     record = {
         "name": "Snapper",
         "hit_points": 30,
@@ -251,14 +250,15 @@ def test_an_import_takes_the_armored_ac_and_the_whole_multiattack(campaign, tmp_
         "proficiencies": [],
         "armor_class": [{"type": "natural", "value": 13}, {"type": "armor", "value": 15}],
         "actions": [
-            {"name": "Multiattack", "action_options": {"from": {"options": [routine]}}},
-            *map(attack, ["Bite", "Claw", "Tail"]),
+            {"name": "Multiattack", "desc": routine},
+            *map(attack, ["Bite (Own Form Only)", "Claw", "Tail"]),
         ],
     }
     (tmp_path / "monsters.json").write_text(json.dumps([record]), "utf-8")
     campaign.import_file(tmp_path / "monsters.json", ruleset="dnd-5e")
     snapper = campaign["Snapper"]
-    assert (snapper["ac"], listed(snapper, "attacks", "Multiattack")) == (15, ["1", "2", "0"])
+    assert snapper["ac"] == 15
+    assert listed(snapper, "attacks", "When") == ["1 in Multiattack", "2 in Multiattack", "action"]
 
 
 def test_armor_that_is_given_is_carried_until_it_is_put_on(campaign):

@@ -39,7 +39,7 @@ def table(tmp_path):
     game = inline_game(RULES)
     wyrm = game.new("Wyrm").with_entry("powers", "Claw").with_entry("powers", "Roar", {"uses": 1})
     wyrm = wyrm.with_entry("powers", "Breath", {"recharge": 1})
-    wyrm = wyrm.with_entry("powers", "Wing", {"takes": "legendary, legendary"})
+    wyrm = wyrm.with_entry("powers", "Wing", {"takes": "legendary+legendary"})
     with sw.Campaign(tmp_path / "costs.campaign") as campaign:
         campaign.keep(wyrm.with_entry("spells", "Spark", {"takes": "attack"}), game.new("Bo"))
         campaign.start_fight([("Wyrm", 2)], against=[("Bo", 1)])

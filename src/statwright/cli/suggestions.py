@@ -65,7 +65,9 @@ def _character_names(context: Context, _typed: str = "") -> list[str]:
 
 @_completer
 def creatures(context: Context, typed: str) -> list[str]:
-    return [row.name for row in open_campaign(context).bestiary(typed, details=False).rows]
+    return [
+        row.name for row in open_campaign(context).bestiary(typed, details=False, bundled=True).rows
+    ]
 
 
 def _groups(context: Context, typed: str) -> list[str]:

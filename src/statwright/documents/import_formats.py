@@ -12,6 +12,7 @@ from statwright.documents.encodings import decode_text, encoding_sample
 from statwright.documents.import_options import NAME_HEADINGS, ImportOptions
 from statwright.documents.mapping.reader import (
     detect_mapping,
+    find_stat_blocks,
     parse_json,
     read_records,
     records_as_table,
@@ -25,7 +26,8 @@ from statwright.errors import BadImportError, FileError, InputError, Remedy, Sta
 
 _DELIMITED = ("csv", "tsv", "txt")
 _WORKBOOKS = ("xlsx", "xlsm", "ods")
-IMPORT_FORMATS = ("json", *_DELIMITED, *_WORKBOOKS)
+_PROSE = ("txt", "md")
+IMPORT_FORMATS = ("json", *_DELIMITED, "md", *_WORKBOOKS)
 
 
 class _OpenedFile(NamedTuple):
@@ -49,16 +51,15 @@ def _open_file(data: bytes, how: ImportOptions) -> _OpenedFile:
     check_size(data, file_name)
     if how.sheet and extension not in _WORKBOOKS:
         raise InputError(f"{file_name} is not a workbook, so it has no sheets.", key="sheet")
-    if how.mapping and extension != "json":
-        raise InputError(f"A mapping is for JSON records, and {file_name} is not.", key="mapping")
+    if how.mapping and extension not in ("json", *_PROSE):
+        message = f"A mapping is for JSON records or stat blocks, and {file_name} is neither."
+        raise InputError(message, key="mapping")
     if extension == "json" and how.header_row is not None:
         raise InputError(f"{file_name} is JSON, so it has no header row.", key="header_row")
     if extension in _WORKBOOKS:
         return _open_workbook(data, how)
     text, encoding = decode_text(data, file_name, how.encoding)
-    content = (
-        _open_json(text, how) if extension == "json" else read_delimited(text, how.header_search())
-    )
+    content = _open_json(text, how) if extension == "json" else _open_text(text, extension, how)
     if content is None:
         raise _no_characters_error(how)
     return _OpenedFile(content, text, encoding)
@@ -106,6 +107,23 @@ def _open_json(text: str, how: ImportOptions) -> Table | Callable[[], ParsedFile
     if mapping := how.mapping or detect_mapping(data, how.game):
         return partial(read_records, data, mapping, how.game, how)
     return records_as_table(data, how.file_name)
+
+
+def _open_text(
+    text: str, extension: str, how: ImportOptions
+) -> Table | Callable[[], ParsedFile] | None:
+    """A .txt file is a roster, unless it has stat blocks in it."""
+    if extension in _PROSE and how.game and (read := find_stat_blocks(text, how.game, how)):
+        return read
+    if extension in _DELIMITED and not how.mapping:
+        return read_delimited(text, how.header_search())
+    if how.game is None:
+        remedy = Remedy("ruleset", purpose="say whose stat blocks they are")
+        raise FileError(f"{how.file_name} does not name its game.", remedy=remedy)
+    raise FileError(
+        f"No stat block of {how.game.name} was found in {how.file_name}. Each starts with its"
+        " name on a line of its own, and goes on as the book prints it."
+    )
 
 
 def _open_workbook(data: bytes, how: ImportOptions) -> _OpenedFile:

@@ -15,6 +15,10 @@ MAPPING_BYTES = 100 * 1024
 MAPPING_ENTRIES = 100
 # A step is one field or item visited, or 50 letters read.
 MAPPING_STEPS = 20_000_000
+PATTERN_DEPTH = 10
+PATTERN_BRANCHES = 100
+# The most words that `...` passes over.
+PATTERN_SKIP = 60
 
 PDF_CHARACTERS = 500
 # Excel's own.

@@ -35,6 +35,11 @@ class CharacterImporter:
         if old and not self.old:
             self.notices.append("The one that it replaces plays another game, so nothing is kept.")
 
+    def blank(self, name: str) -> State:
+        """A character of the game who has nothing of the file's."""
+        made = self.game.draft(name, [{}], "entered", self._options, DiceSource(0))
+        return self.game.accept(made, name).state
+
     def draft(self, name: str, typed: Mapping[str, Any], full: Collection[str] = ()) -> BuildResult:
         """`full` are the pools that the file says are full."""
         made = self._build(name, typed, full)

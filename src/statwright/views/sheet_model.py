@@ -190,6 +190,16 @@ class EntryLine(Struct, kw_only=True):
     granted: str = ""
     rollable: bool = False
 
+    def details(self, columns: list[str]) -> str:
+        """Its cells in one line. One that is a single word or number gets its heading."""
+        filled = ((label, cell) for label, cell in zip(columns, self.cells, strict=True) if cell)
+        return " · ".join(
+            cell
+            if " " in cell or (cell.isalpha() and cell not in ("yes", "no"))
+            else f"{label} {cell}"
+            for label, cell in filled
+        )
+
 
 class ListPanel(Struct, kw_only=True):
     key: str

@@ -11,24 +11,28 @@ from statwright.service.roster.bestiary import USUAL_PAGE, Bestiary
 from statwright.service.roster.characters import Roster
 
 
-@command("statwright bestiary", "statwright bestiary red dragon")
+@command("statwright bestiary", "statwright bestiary red dragon --bundled")
 @argument.words(metavar="[TEXT]")
 @option.flag("--all", "everything", help=f"List more than the first {USUAL_PAGE}.")
-def bestiary_command(words: tuple[str, ...], everything: bool) -> None:
+@option.flag("--bundled", help="Also list those that come with the campaign's games.")
+def bestiary_command(words: tuple[str, ...], everything: bool, bundled: bool) -> None:
     """List the creatures in the bestiary, or those with TEXT in their name.
 
     'import', 'copy', 'show', 'export' and 'remove' work on the bestiary when given --bestiary.
     """
     search, limit = " ".join(words), None if everything or wants_json() else USUAL_PAGE
-    found = open_service(Bestiary).bestiary(search, limit)
-    emit(found.rows, lambda: _bestiary_lines(found, search))
+    found = open_service(Bestiary).bestiary(search, limit, bundled=bundled)
+    emit(found.rows, lambda: _bestiary_lines(found, search, bundled))
 
 
-def _bestiary_lines(found: Roster, search: str) -> list[str]:
+def _bestiary_lines(found: Roster, search: str, bundled: bool) -> list[str]:
+    hint = "" if bundled else " To see those that come with a game, add --bundled."
     if not found.rows and search:
-        return wrap(f"No creature's name has '{search}' in it.")
+        return wrap(f"No creature's name has '{search}' in it.{hint}")
     if not found.rows:
-        return wrap("The bestiary is empty. Fill it with 'import' or 'copy', and --bestiary.")
+        return wrap(
+            f"The bestiary is empty. Fill it with 'import' or 'copy', and --bestiary.{hint}"
+        )
     several_games = len({row.ruleset for row in found.rows}) > 1
     cells = [
         [
@@ -49,5 +53,5 @@ def _bestiary_lines(found: Roster, search: str) -> list[str]:
 @group_option
 @click.option("--name", metavar="NAME", help="Call the copies this instead.")
 def spawn_command(creature: str, count: int | None, group: str | None, name: str | None) -> None:
-    """Bring unhurt copies of a creature from the bestiary into play."""
+    """Bring unhurt copies of a creature into play: your own, or one that its game has."""
     emit_copies(open_service(Bestiary).spawn(creature, count, group, name), group)

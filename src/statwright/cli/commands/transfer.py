@@ -77,6 +77,7 @@ def export_command(
     "statwright import party.json",
     "statwright import guards.xlsx --ruleset RULESET --pools max --dry-run",
     "statwright import monsters.json --ruleset RULESET --bestiary",
+    "statwright import ogre.txt --ruleset RULESET --dry-run",
     'statwright import old.csv --ruleset RULESET --map "KEY=(Column-10)//2"',
 )
 @argument.file
@@ -105,7 +106,7 @@ def export_command(
     help="What a pool's column holds, if it has no maximum beside it.",
 )
 @option.flag("--bestiary", help="Keep them in the bestiary, unhurt.")
-@option.file("--mapping", help="How to read JSON records, in TOML.")
+@option.file("--mapping", help="How to read JSON records or stat blocks, in TOML.")
 @click.option("--encoding", metavar="NAME", help="The text's encoding, if it is read wrongly.")
 @click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several.")
 @option.integer("--header-row", help="The row of headings, if it is mistaken.")
@@ -118,7 +119,8 @@ def import_command(file: str, ruleset: str | None, columns: bool, **how: Any) ->
 
     A roster has a 'name' column and a column for each value, and its rows are taken as 'entered'
     unless --method says otherwise. Another program's JSON records are read through a mapping: the
-    game's own, or yours. A bad row stops it unless you give --skip-bad, and 'undo' reverses it.
+    game's own, or yours. So are stat blocks in .txt or .md, and --dry-run shows what was understood
+    of them. A bad row stops it unless you give --skip-bad, and 'undo' reverses it.
     """
     campaign = open_campaign()
     game = None if ruleset is None else campaign.load_game(ruleset)
@@ -161,6 +163,9 @@ def _import_notes(done: imports.Imported) -> Iterator[str]:
     for status, verb in verbs.items():
         if names := [each.name for each in done.characters if each.status == status]:
             yield f"{place}{verb[done.dry_run]} {abbreviate_names(names)}."
+    for each in (each for each in done.characters if each.understood):
+        yield f"{each.name} has:"
+        yield from (f"- {line}" for line in each.understood)
     if done.bad_rows:
         yield yellow("Would leave out:" if done.dry_run else "Left out:")
         yield from (yellow(f"- {each.describe(flag_advice)}") for each in done.bad_rows)

@@ -1,14 +1,18 @@
 """A mapping, checked against a game's rules: from one record to one character."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from statwright.character.build.printed import PREFIX
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.record import Record
+from statwright.character.state import State
 from statwright.documents.limits import MAPPING_ENTRIES
+from statwright.documents.mapping.blocks import Paragraph, paragraphs_of
+from statwright.documents.mapping.found_entries import with_found_entries
 from statwright.documents.mapping.paths import JsonNode, Path
+from statwright.documents.mapping.prose import ProseRules, Reading
 from statwright.documents.mapping.sources import CompiledRecipe, RecordReader, ValueSource
 from statwright.documents.mapping.spec import EntriesSpec, MappingSpec, SourceSpec
 from statwright.documents.parsed_file import ParsedFile
@@ -38,9 +42,11 @@ class _ItemRule(NamedTuple):
 
 
 class RecordMapping:
-    def __init__(self, spec: MappingSpec, file: str, rules: Rules) -> None:
+    def __init__(
+        self, spec: MappingSpec, file: str, rules: Rules, prose: ProseRules | None
+    ) -> None:
         """Raises with every mistake that shows without a record to read."""
-        self._rules = rules
+        self._rules, self._prose = rules, prose
         self._errors = ParsedFile()
         self.records = self._compile_path(spec.records, "records")
         self.name = self._compile_source(spec.name, "name")
@@ -59,32 +65,56 @@ class RecordMapping:
             (each, self._compile_entry_rule(each, f"entries {n}"))
             for n, each in enumerate(spec.entries, 1)
         ]
+        self._paragraphs = [
+            (
+                each.section,
+                self._compile_rule(each.each, each.text, {"title": each.title}, f"paragraphs {n}"),
+            )
+            for n, each in enumerate(spec.paragraphs, 1)
+        ]
         for name in spec.values:
             with self._collect_errors(f"values.{name}"):
                 rules.names.members([rules.names.find(name) or name.removeprefix(PREFIX)])
         if self._errors.problems:
             raise BadImportError(f"There are mistakes in {file}:", self._errors.problems)
 
-    def record(self, reader: RecordReader, importer: CharacterImporter) -> Record:
+    def record(
+        self, reader: RecordReader, importer: CharacterImporter, given: Sequence[Paragraph] = ()
+    ) -> Record:
+        """`given` are paragraphs to read besides those in the record."""
         name = reader.text(self.name, reader.root)
         named = [(spec, rule, list(rule.items(reader))) for spec, rule in self._entries]
-        importer.lists = {
-            fold(spec.list): () for spec, _, found in named if found and not spec.amend
-        }
-        draft = importer.draft(name, self._read_values(reader))
+        paragraphs = [*given, *self._read_paragraphs(reader)]
+        lists = {fold(spec.list): () for spec, _, found in named if found and not spec.amend}
+        importer.lists, values = dict(lists), self._read_values(reader)
+        if self._prose:
+            reading = Reading(self._prose, paragraphs, reader.budget)
+            _check_entry_count(len(reading.entries))
+            # A printed number may be one that only some entry gives them.
+            made = with_found_entries(importer.blank(name), reading, reader.notices)
+            for key in sorted({each.list for each in reading.entries}):
+                importer.lists[key] = [
+                    e for e in made.record.entries if e.list == key and not e.granted
+                ]
+            values = {k: v for k, v in reading.values.items() if _can_have(made, k)} | values
+        draft = importer.draft(name, values)
         character = importer.game.accept(draft, name)
         reader.notices += draft.review.notices
         had = len(character.record.entries)
         for spec, rule, every in named:
             for count, (name, found) in enumerate(every, 1):
-                if max(count, len(character.record.entries) - had + 1) > MAPPING_ENTRIES:
-                    raise InputError(
-                        f"A mapping gives a character at most {MAPPING_ENTRIES} entries."
-                    )
+                _check_entry_count(max(count, len(character.record.entries) - had + 1))
                 character = _with_entry(
                     character, spec, name, reader.values(rule.values, found), reader
                 )
         return importer.finish(character.state)
+
+    def _read_paragraphs(self, reader: RecordReader) -> Iterator[Paragraph]:
+        for section, rule in self._paragraphs:
+            for text, found in rule.items(reader):
+                title = reader.text(rule.values["title"], found)
+                reader.budget.spend(len(text) // 5)
+                yield from paragraphs_of(section, title, text)
 
     def _read_values(self, reader: RecordReader) -> dict[str, Any]:
         typed = reader.values(self._values, reader.root)
@@ -133,6 +163,19 @@ class RecordMapping:
 
     def _collect_errors(self, place: str) -> AbstractContextManager[None]:
         return self._errors.collect_problems(shorten(place, 80))
+
+
+def _can_have(state: State, name: str) -> bool:
+    return (
+        (key := state.rules.names.find(name)) is None
+        or key in state.values
+        or key in state.rules.inputs
+    )
+
+
+def _check_entry_count(count: int) -> None:
+    if count > MAPPING_ENTRIES:
+        raise InputError(f"A mapping gives a character at most {MAPPING_ENTRIES} entries.")
 
 
 def _with_entry(

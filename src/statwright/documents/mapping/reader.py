@@ -1,23 +1,27 @@
 """Find the records in somebody else's JSON, and make a character of each."""
 
 import json
+from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from random import Random
 from typing import Any
 
 from statwright.character.build.creation import find_method
 from statwright.documents.import_options import ImportOptions
+from statwright.documents.mapping.blocks import Block, BlockCutter
 from statwright.documents.mapping.mapping import RecordMapping
 from statwright.documents.mapping.paths import JsonNode, Path, StepBudget
+from statwright.documents.mapping.prose import ProseRules
 from statwright.documents.mapping.shipped import MappingFile, shipped_mappings
 from statwright.documents.mapping.sources import RecordReader
-from statwright.documents.mapping.spec import read_spec
+from statwright.documents.mapping.spec import MappingSpec, ProseSpec, read_spec
 from statwright.documents.mapping.unread_fields import UnreadFields
 from statwright.documents.parsed_file import ParsedCharacter, ParsedFile
 from statwright.documents.quotes import shorten
 from statwright.documents.replacement import KEPT_NOTICE, CharacterImporter
 from statwright.documents.roster.grid import Row, Table, check_cells, check_width
-from statwright.errors import FileError, InputError, Remedy
+from statwright.errors import FileError, InputError, Remedy, UnknownNameError
 from statwright.facade.character import Game
 from statwright.rules.load.reader import flatten
 
@@ -53,20 +57,54 @@ def detect_mapping(data: Any, game: Game) -> MappingFile | None:
     return None
 
 
+def find_stat_blocks(text: str, game: Game, how: ImportOptions) -> Callable[[], ParsedFile] | None:
+    """What reads the text's stat blocks, if it has any that a mapping knows."""
+    for file in [how.mapping] if how.mapping else shipped_mappings(game.ruleset):
+        prose = read_spec(file.text, file.name).prose
+        if isinstance(prose, ProseSpec) and prose.starts:
+            cutter = BlockCutter(prose, ProseRules(prose).vocabulary, StepBudget())
+            if blocks := cutter.blocks(text):
+                return partial(read_records, blocks, file, game, how)
+    return None
+
+
+def _prose_rules(spec: MappingSpec, game: Game) -> ProseRules | None:
+    prose = spec.prose
+    if isinstance(prose, str):
+        files = {each.name: each for each in reversed(list(shipped_mappings(game.ruleset)))}
+        if prose not in files:
+            raise UnknownNameError.among(f"mapping of {game.name}", prose, files)
+        prose = read_spec(files[prose].text, prose).prose
+    if isinstance(prose, ProseSpec):
+        return ProseRules(prose)
+    if spec.paragraphs:
+        raise InputError("A mapping with 'paragraphs' needs 'prose': the rules that read them.")
+    return None
+
+
 def read_records(data: Any, file: MappingFile, game: Game, how: ImportOptions) -> ParsedFile:
+    """`data` is JSON, or a list of stat blocks."""
     if how.formulas or how.ignore:
         raise InputError(
             f"{how.file_name} is read through {file.name}, so it has no columns to map or ignore."
         )
     spec, options = read_spec(file.text, file.name), game.ruleset.choose(how.options)
     rules = game.ruleset.rules(options)
-    mapping, method = RecordMapping(spec, file.name, rules), find_method(rules, how.method)
+    mapping = RecordMapping(spec, file.name, rules, _prose_rules(spec, game))
+    method = find_method(rules, how.method)
     parsed = ParsedFile(games={game.id: game}, mapping=file.name)
     budget, seeds, unread = StepBudget(), Random(how.seed), UnreadFields(spec.ignore)
-    for number, record in enumerate(how.with_progress(_find_records(data, mapping.records)), 1):
+    for number, found in enumerate(how.with_progress(_find_records(data, mapping.records)), 1):
         # Once the file's budget is spent, no later record could be read either.
         budget.spend()
-        place, reader, name = f"Record {number}", RecordReader(record, budget), ""
+        place, record, paragraphs = f"Record {number}", found, []
+        if isinstance(found, Block):
+            place, record, paragraphs = (
+                f"Stat block {number}",
+                {"name": found.name},
+                found.paragraphs,
+            )
+        reader, name = RecordReader(record, budget), ""
         with parsed.collect_problems(place):
             if not isinstance(record, dict):
                 raise FileError("It is not a group of fields in { }.")
@@ -75,7 +113,7 @@ def read_records(data: Any, file: MappingFile, game: Game, how: ImportOptions) -
         if name:
             with parsed.collect_problems(place := f"{place} ({shorten(name)})"):
                 importer = CharacterImporter(game, method, options, how.replaced(name), seeds)
-                made = mapping.record(reader, importer)
+                made = mapping.record(reader, importer, paragraphs)
                 notices = list(dict.fromkeys(reader.notices + importer.notices))
                 parsed.characters.append(ParsedCharacter(place, made, notices))
                 parsed.add_notice(KEPT_NOTICE if importer.old else "")

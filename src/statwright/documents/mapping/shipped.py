@@ -19,15 +19,17 @@ class MappingFile(NamedTuple):
 def shipped_mappings(ruleset: Ruleset) -> Iterator[MappingFile]:
     """Those that its own file includes, then those beside the bundled game that it extends."""
     if not ruleset.bundled:
-        yield from _included_mappings(ruleset.text, ruleset.file)
+        files = included_files(ruleset.text, ruleset.file)
+        yield from (MappingFile(*each, True) for each in files if each[0].endswith(_ENDING))
     for game_id in filter(bundled_ids().__contains__, ruleset.lineage):
         for path in sorted((GAMES / game_id).glob(f"*{_ENDING}")):
             yield MappingFile(path.name, read_text(path), True)
 
 
-def _included_mappings(text: str, name: str) -> Iterator[MappingFile]:
+def included_files(text: str, name: str) -> Iterator[tuple[str, str]]:
+    """The name and text of each file that a ruleset carries, then of those that they carry."""
     files = {k: v.get("text", "") for k, v in parse_toml(text, name).get("included", {}).items()}
-    yield from (MappingFile(*each, True) for each in files.items() if each[0].endswith(_ENDING))
+    yield from files.items()
     for base, inside in files.items():
-        if not base.endswith(_ENDING):
-            yield from _included_mappings(inside, base)
+        if not base.endswith((_ENDING, ".json")):
+            yield from included_files(inside, base)

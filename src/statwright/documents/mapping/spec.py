@@ -53,6 +53,67 @@ class NotesSpec(Struct, kw_only=True):
     line: SourceSpec
 
 
+class ParagraphsSpec(Struct, kw_only=True):
+    """Prose in a record, for the rules to read."""
+
+    each: str = ""
+    section: str = ""
+    title: SourceSpec = []
+    text: SourceSpec
+
+
+class SectionSpec(Struct, kw_only=True):
+    # The pattern of the line that starts it.
+    heading: str = ""
+    # The fields of its entries, unless a rule gives others.
+    fields: dict[str, str] = {}
+
+
+class RuleSpec(Struct, kw_only=True):
+    """What one phrase means. Its texts may have the {parts} of its pattern in them."""
+
+    match: str
+    # The sections or marks in which it applies, of which one is enough.
+    within: str | list[str] = field(default=[], name="in")
+    # A mark for the rest of the paragraph, and one for the next phrase alone.
+    mark: str = ""
+    then: str = ""
+    values: dict[str, str] = {}
+    fields: dict[str, str] = {}
+    # Fields for each `entry` that the paragraph names from here on.
+    carry: dict[str, str] | None = None
+    # How many of the next paragraphs start with the fields that this one has.
+    leads: int = 0
+    # The entry that gets its fields in place of the paragraph's own, or several as `A, B or C`.
+    entry: str = ""
+    entries: str = ""
+    # The item of the catalogue that the entry is, or the other entry that it is a copy of.
+    item: str = ""
+    like: str = ""
+    into: str = field(default="", name="list")
+
+
+class ProseSpec(Struct, kw_only=True):
+    # The patterns of a block's second line, of each line of its head, of a line that starts a
+    # sentence although the one before had no stop, and of a line to leave out.
+    starts: str = ""
+    head: str = ""
+    breaks: str = ""
+    skip: str = ""
+    sections: dict[str, SectionSpec] = {}
+    means: dict[str, str] = {}
+    phrases: dict[str, str] = {}
+    # Names that the game's catalogues know by another.
+    items: dict[str, str] = {}
+    # The keys that gather all that they are given, each with what goes between.
+    joined: dict[str, str] = {}
+    # The fields that a copy does not take.
+    not_copied: list[str] = []
+    # What is not understood goes in an entry's notes, and if need be in a new one of this list.
+    unread_list: str
+    rules: list[RuleSpec]
+
+
 class MappingSpec(Struct, kw_only=True):
     format: Literal[1]
     about: str = ""
@@ -68,6 +129,9 @@ class MappingSpec(Struct, kw_only=True):
     repeat: list[KeyedValuesSpec] = []
     entries: list[EntriesSpec] = []
     notes: list[NotesSpec] = []
+    paragraphs: list[ParagraphsSpec] = []
+    # How to read them, or the name of the game's mapping that says so.
+    prose: ProseSpec | str | None = None
 
 
 def read_spec(text: str, name: str) -> MappingSpec:

@@ -119,7 +119,9 @@ def _make_triggers(key: str, context: CompileContext) -> list[Trigger]:
     owner = Owner(f"{key}.triggers", given={THIS: this})
     made = make_triggers(context.spec.lists[key].triggers, owner, context)
     for name, action in context.actions.items():
-        if action.tool and key in action.tool.lists:
+        fields = context.names.lists[key].fields
+        has_limit = not action.limited_by or not action.limited_by.isdisjoint(fields)
+        if action.tool and key in action.tool.lists and has_limit:
             owner = Owner(action.counted_as, given={action.tool.key: action.tool})
             made += make_recharges(context.spec.actions[name], owner, context)
     return made

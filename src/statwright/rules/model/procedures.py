@@ -202,7 +202,7 @@ class Action(Procedure, kw_only=True):
             return action
         if wanted == ATTACK:
             return structs.replace(action, repeats_as=f"actions.{ATTACK}")
-        named = tuple(part for part in str(wanted).split(", ") if part in parts)
+        named = tuple(part for part in str(wanted).split("+") if part in parts)
         if named and named != self.takes:
             return structs.replace(action, takes=named, repeats_as=f"{self.counted_as}/{wanted}")
         return action

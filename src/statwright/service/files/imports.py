@@ -27,7 +27,7 @@ from statwright.errors import (
     Remedy,
     UnknownNameError,
 )
-from statwright.facade.character import Game
+from statwright.facade.character import Character, Game
 from statwright.language.values import fold
 from statwright.play.events import Placed
 from statwright.rules.load.toml import read_text
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 _UploadName = Annotated[str, Param("name", "The file's name, whose extension gives the format.")]
 Existing = Literal["refuse", "skip", "replace", "rename"]
+_PREVIEWED = 12
 _IMPORT = StepKind(
     "import", did="was imported", cause="imported", said_in_full=True, sets_inputs=True
 )
@@ -60,6 +61,8 @@ class ImportedCharacter(Struct):
     notices: list[str]
     # None after a dry run, or if it was skipped.
     id: int | None = None
+    # In a dry run through a mapping, for the first few: a line for each entry that was made.
+    understood: list[str] = []
 
 
 class Imported(ReadReport, kw_only=True):
@@ -118,7 +121,9 @@ class Imports(Session):
         skip_bad: bool = False,
         seed: int | None = None,
         pools: PoolMeaning | None = None,
-        mapping: Annotated[str | None, Param(about="A mapping's TOML, for JSON records.")] = None,
+        mapping: Annotated[
+            str | None, Param(about="A mapping's TOML, for records or prose.")
+        ] = None,
         mapping_name: Annotated[str, LOCAL] = "the mapping",
         bestiary: bool = False,
         dry_run: bool = False,
@@ -177,6 +182,8 @@ class Imports(Session):
                 for game in new_games:
                     rulesets.store_if_new(tx, game)
                 _save(tx, placed, kind)
+            for each, record in placed[:_PREVIEWED] if dry_run and parsed.mapping else ():
+                each.understood = _understood(parsed.games[record.ruleset].restore(record))
             parsed.sample = None if encoding else parsed.sample
             return Imported(
                 **{name: getattr(parsed, name) for name in ReadReport.__struct_fields__},
@@ -223,6 +230,15 @@ def _refusal(parsed: ParsedFile, file_name: str, sound: int) -> BadImportError:
         parsed.questions + parsed.problems,
         remedy=Remedy("skip_bad", purpose=f"take the other {sound:,}") if sound else None,
     )
+
+
+def _understood(character: Character) -> list[str]:
+    lines = ((e, each.columns) for each in character.sheet().lists for e in each.entries)
+    return [
+        ": ".join(filter(None, [line.name, details]))
+        for line, columns in lines
+        if (details := line.details(columns)) or not line.notes
+    ]
 
 
 def _as_creature(parsed: ParsedFile, arrival: ParsedCharacter) -> ParsedCharacter:

@@ -8,6 +8,7 @@ from statwright.analysis import limits
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
 from statwright.service.parameters import One
+from statwright.service.roster.bundled import bundled_creatures, find_bundled
 from statwright.service.transaction import Transaction
 from statwright.storage.database import Kind, Thing
 
@@ -65,7 +66,7 @@ def _split_count(tx: Transaction, text: str) -> tuple[str, str | int]:
 def _find_with_count(tx: Transaction, one: One, typed: str | int) -> list[Fighters]:
     count = limits.read_count(typed, limits.FIGHTERS, "The number of one fighter")
     if isinstance(one, int):
-        if (thing := tx.db.get(one)) is None or thing.kind not in _KINDS:
+        if (thing := tx.db.get(one) or find_bundled(tx, one)) is None or thing.kind not in _KINDS:
             raise UnknownNameError("That fighter is no longer in the campaign.")
         return [Fighters(thing, count)]
     things = _find(tx, one)
@@ -73,8 +74,11 @@ def _find_with_count(tx: Transaction, one: One, typed: str | int) -> list[Fighte
         raise InputError(f"Nobody is in the group @{tx.group(one[1:])[1].name}.")
     if not things and typed != 1 and (first := _first_numbered(tx, one)):
         things = [first]
+    if not things and (bundled := find_bundled(tx, one, played=True)):
+        things = [bundled]
     if not things:
-        known = (each.name for kind in _KINDS for each in tx.db.listings(kind))
+        known = [each.name for kind in _KINDS for each in tx.db.listings(kind)]
+        known += (each.name for each in bundled_creatures(tx, played=True).values())
         raise UnknownNameError.among("character or creature", one, known)
     return [Fighters(thing, count) for thing in things]
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from statwright.character.unhurt import fully_recovered
-from statwright.errors import ConflictError, Remedy, UnknownNameError
+from statwright.errors import ConflictError, RefusedError, Remedy, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import ALL, LOCAL, Everyone, Offset, One, Page, Param
 from statwright.service.roster import characters
+from statwright.service.roster.bundled import bundled_creatures, find_bundled, is_bundled
 from statwright.service.roster.characters import COPY, REMOVE, Characters, Roster
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction, encode, name_of
@@ -30,20 +31,26 @@ class Bestiary(Characters):
         limit: Page = USUAL_PAGE,
         offset: Offset = 0,
         details: Annotated[bool, LOCAL] = True,
+        *,
+        bundled: bool = False,
     ) -> Roster:
         """The creatures with every word of `search` in their names, the closest first.
 
         Only the names are searched, so no creature is opened unless it is on the page.
+        With `bundled`, those that come with the campaign's games follow its own.
         """
         wanted = fold(search)
         with self.reading() as tx:
-            found = tx.db.keys("creature")
-            for word in wanted.split():
-                found = {key: thing_id for key, thing_id in found.items() if word in key}
-            ranked = sorted(
-                found, key=lambda key: (_match_rank(wanted, key), characters.natural_sort_key(key))
+            own = tx.db.keys("creature")
+            others = bundled_creatures(tx, played=True) if bundled else {}
+            found = [key for key in {*own, *others} if all(word in key for word in wanted.split())]
+            found.sort(
+                key=lambda k: (k not in own, _match_rank(wanted, k), characters.natural_sort_key(k))
             )
-            things = [_find_creature(tx, found[key]) for key in ranked[offset:][:limit]]
+            things = [
+                _find_creature(tx, own[key]) if key in own else others[key].thing(tx)
+                for key in found[offset:][:limit]
+            ]
             games = tx.with_games_fixed()
         rows = [characters.row_of(games, thing, details=details) for thing in things]
         return Roster(rows, len(found))
@@ -122,6 +129,8 @@ class Bestiary(Characters):
         reports = []
         for thing in _find_creatures(tx, names):
             name, said = name_of(thing), ["Removed from the bestiary."]
+            if is_bundled(thing.id):
+                raise RefusedError(f"{name} comes with its game, so it cannot be removed.")
             tx.db.delete(thing, name, "removed from the bestiary")
             reports.append(Report(name=name, id=thing.id, changed=True, said=said))
         return outcome(tx, reports)
@@ -148,7 +157,10 @@ def _find_creature(tx: Transaction, one: One) -> Thing:
     thing = tx.db.get(one) if isinstance(one, int) else tx.db.find("creature", fold(one))
     if thing and thing.kind == "creature":
         return thing
+    if thing := find_bundled(tx, one):
+        return thing
     if isinstance(one, int):
         raise UnknownNameError("That creature is no longer in the bestiary.")
-    known = (each.name for each in tx.db.listings("creature"))
+    known = [each.name for each in tx.db.listings("creature")]
+    known += (each.name for each in bundled_creatures(tx, played=True).values())
     raise UnknownNameError.among("creature in the bestiary", one, known)

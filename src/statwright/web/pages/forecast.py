@@ -117,7 +117,7 @@ def forecast(user: GM, picks: Annotated[Picks, Query()]) -> TemplateContext:
         "fight_counts": _FIGHTS,
         "groups": [each for each in groups if each.members][:_OFFERED],
         "roster": campaign.roster(q, limit=_OFFERED, details=False),
-        "bestiary": campaign.bestiary(q, _OFFERED, details=False),
+        "bestiary": campaign.bestiary(q, _OFFERED, details=False, bundled=True),
         "under_way": order is not None,
         "source": _source(picked, [each.text for each in axes if each.who]),
         "stamp": stamp,

@@ -26,7 +26,7 @@ export function press(button) {
 
 async function upload(form, button) {
   const chooser = form.querySelector("[type=file]");
-  const [file] = chooser.files;
+  const file = chooser.files[0] ?? new File([form.querySelector("[data-pasted]").value], "pasted.md");
   // A browser will not read a file that has been changed or moved since it was chosen.
   const data = await file.arrayBuffer().catch(() => null);
   if (!data) {

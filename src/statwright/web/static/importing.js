@@ -9,6 +9,7 @@ const OPENING = ["sheet", "header_row"];
 const form = document.getElementById("import");
 const chooser = form.querySelector("[type=file]");
 const columns = document.getElementById("columns");
+const pasted = document.getElementById("import-text");
 const advance = document.getElementById("advance");
 // One for the page, so that an import which is sent again is the same request.
 const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -31,7 +32,14 @@ const setting = (name) => [name, form.elements[name]?.value];
 
 form.addEventListener("input", ({ target }) => {
   const place = OPENING.indexOf(target.name);
-  if (target === chooser) {
+  // Either a file or pasted text is sent: whichever was given last.
+  if (target === pasted) {
+    chooser.value = "";
+    chooser.required = !pasted.value.trim();
+    columns.replaceChildren();
+  } else if (target === chooser) {
+    pasted.value = "";
+    chooser.required = true;
     columns.replaceChildren();
     showColumns([]);
   } else if (place >= 0 || ["ruleset", "encoding"].includes(target.name)) {

@@ -92,7 +92,7 @@ def game_triggers(context: CompileContext) -> list[Trigger]:
     own = _turn_hooks(spec.fight or FightSpec()) | spec.triggers
     made = make_triggers(own, Owner("triggers"), context)
     for key, action in context.actions.items():
-        if not action.tool or action.tool.optional:
+        if not action.tool or (action.tool.optional and not action.limited_by):
             made += make_recharges(
                 spec.actions[key], Owner(action.counted_as, action.label), context
             )
