@@ -420,3 +420,10 @@ def test_a_value_of_the_table_keeps_to_a_range_that_has_narrowed(fight):
     narrower = AMBUSH.read_bytes().replace(b"max = 3", b"max = 1")
     table.add_game(table.upload_game(narrower, AMBUSH.name))
     assert table.table_values()[0].value == 1
+
+
+def test_a_round_that_several_let_pass_together_comes_once(fight):
+    table = fight(A="omen", B="omen")
+    table.end_fight()
+    table.do("A,B", "end_round", {"rounds": 2})
+    assert table.table_values()[0].value == 2

@@ -26,6 +26,9 @@ _TOO_MUCH = "That is too much work for one action. Do it in smaller parts."
 # A line that was just said is not said again.
 _MOST_REPEATS = 20
 
+# For each start and end of a round that passes outside a fight: the `once` triggers it has had.
+RoundsTaken = dict[tuple[int, Edge], set[tuple[str, int]]]
+
 encode_sorted = msgpack.Encoder(order="sorted").encode
 
 
@@ -65,6 +68,7 @@ class PlayContext(ABC):
         # Each change to a character, with their state before it, and how many have been noticed.
         self.changes: list[tuple[int, State]] = []
         self.noticed = 0
+        self.rounds_taken: RoundsTaken = {}
         self.version += 1
 
     @property

@@ -9,7 +9,7 @@ from statwright.character.state import State
 from statwright.character.tape import Choice
 from statwright.errors import RefusedError
 from statwright.play import links, uses
-from statwright.play.context import PlayContext
+from statwright.play.context import PlayContext, RoundsTaken
 from statwright.play.events import Offered, Opposed, Said
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.procedure import ActionRun
@@ -27,9 +27,15 @@ def perform(
     typed: Mapping[str, Any],
     dice_source: DiceSource,
     on: Sequence[int] = (),
+    rounds_taken: RoundsTaken | None = None,
 ) -> PlayResult:
-    """The scene after `who` has taken the action. A refusal raises, and the scene is untouched."""
+    """The scene after `who` has taken the action. A refusal raises, and the scene is untouched.
+
+    `rounds_taken` is shared by all who let the same rounds pass.
+    """
     engine = Engine(scene, dice_source)
+    if rounds_taken is not None:
+        engine.rounds_taken = rounds_taken
     ActionRun(engine, who, action, on).run(typed)
     engine.enforce_limits(scene.states, engine.states)
     return engine.result()

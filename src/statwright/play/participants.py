@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError
+from statwright.play.context import RoundsTaken
 from statwright.play.engine import perform
 from statwright.play.moves import Move
 from statwright.play.procedure import require_can_act
@@ -39,12 +40,14 @@ class Participants(NamedTuple):
         if len(self.takers) == 1:
             return perform(*self.plan(scene, self.takers[0], choose), dice_source, self.on)
         states, tallies, events = States(scene.states, scene.states.__getitem__), scene.tallies, []
+        rounds_taken: RoundsTaken = {}
         for who in self.takers:
             try:
                 played = perform(
                     *self.plan(Scene(states, scene.order, tallies), who, choose),
                     dice_source,
                     self.on,
+                    rounds_taken,
                 )
             except StatwrightError as error:
                 name = states[who].record.name

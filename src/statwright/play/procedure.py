@@ -311,7 +311,8 @@ class ActionRun(ActionEvaluator):
         while left > 0:
             before, mark = self.state, (context.rolled, len(context.changes), context.tallies)
             for subject, edge in _ONE_ROUND:
-                pass_time(context, self.who, subject, edge)
+                taken = context.rounds_taken.setdefault((left, edge), set())
+                pass_time(context, self.who, subject, edge, taken if subject == "round" else None)
             self.run_steps({**given, "rounds": 1})
             passed = 1
             if mark == (context.rolled, len(context.changes), context.tallies):

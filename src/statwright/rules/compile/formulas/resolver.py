@@ -19,6 +19,7 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
 from statwright.rules.load.spec import SourceText
 from statwright.rules.model.names import Names
+from statwright.rules.model.reserved import SCENE
 
 PLACEHOLDER = regex(r"\{([^{}]*)\}")
 # The part of a field with `of` that says whether its holder has what it names.
@@ -220,7 +221,11 @@ class Resolver(ABC):
         parts = [key.removeprefix(prefix) for key in self.names.labels if key.startswith(prefix)]
         shape = self.names.lists.get(scope.entry)
         parts += [name for name, table in self.names.tables.items() if table.roll]
-        return [*scope.locals, *parts, *(shape.fields.keys() | shape.values if shape else ())]
+        return [
+            *scope.locals - {SCENE},
+            *parts,
+            *(shape.fields.keys() | shape.values if shape else ()),
+        ]
 
     def _entry_field(self, node: Name, scope: Scope) -> Node | None:
         shape = self.names.lists[scope.entry]
