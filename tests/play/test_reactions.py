@@ -258,3 +258,19 @@ def test_a_bare_roll_that_is_followed_up_is_still_against_its_target(fight):
     table.check("A", "attack", MISS, against="X")
     table.follow("A", "push")
     assert table["X"]["hp"] == 1
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda table: table.do("Y", "damage", {"amount": 1}),
+        lambda table: (table.move_in_fight("Y", before="B"), table.next_turn()),
+        lambda table: table.remove("Y"),
+    ],
+)
+def test_anothers_reaction_does_not_renew_an_offer_that_has_lapsed(fight, meanwhile):
+    table = fight(X="parry", Y="parry")
+    table.attack("A", "X,Y", params=HIT)
+    meanwhile(table)
+    table.follow("X", "parry")
+    assert table.reactions() == []

@@ -31,16 +31,24 @@ def open_offers(tx: Transaction) -> Iterator[OpenOffer]:
     db, is_gm = tx.db, current_author().role == "gm"
     start = min(db.horizon, db.sequence()) - _MOST_STEPS_SINCE
     start = journal.last_of_kind(db, "fight end", start + 1) - 1
-    had_turn, retaken = set[int](), set[int]()
-    for step, events in journal.steps_with(db, start, "offered", "retaken", "turnbegan"):
-        first = next((each.step for each in events if type(each) is Retaken), step)
-        for each in () if first in retaken else events:
-            if type(each) is Offered and (each.applies if is_gm else not each.secret):
-                newest = changes.last_on(db, each.who)
-                if each.who not in had_turn and not (newest and newest.step > step):
-                    yield OpenOffer(step, each)
-        retaken.add(first)
-        had_turn.update(each.who for each in events if type(each) is TurnBegan)
+    steps = journal.steps_with(db, start, "offered", "retaken", "turnbegan")
+    # A step that is taken again offers again, and its offers are as old as its first taking.
+    first_of = {n: e.step for n, events in steps for e in events if type(e) is Retaken}
+    last_turn = {e.who: n for n, events in steps[::-1] for e in events if type(e) is TurnBegan}
+
+    def has_lapsed(who: int, first: int) -> bool:
+        newest = changes.last_on(db, who)
+        since = (last_turn.get(who, 0), newest.step if newest else 0)
+        return any(n > first and first_of.get(n) != first for n in since) or not db.get(who)
+
+    seen = set[int]()
+    for step, events in steps:
+        first = first_of.get(step, step)
+        offers = () if first in seen else (each for each in events if type(each) is Offered)
+        for each in offers:
+            if (each.applies if is_gm else not each.secret) and not has_lapsed(each.who, first):
+                yield OpenOffer(step, each)
+        seen.add(first)
 
 
 def open_reactions(tx: Transaction, who: int | None = None) -> list[OpenReaction]:
