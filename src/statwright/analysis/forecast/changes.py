@@ -1,6 +1,6 @@
 """The changes to a fighter's tactics that are worth trying."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -25,9 +25,14 @@ class Change(NamedTuple):
 
 
 def changes_for(
-    kind: Kind, options: Sequence[Option], tactics: Tactics, uses: Sequence[float], harm: Harm
+    kind: Kind,
+    everyones: Mapping[Kind, Sequence[Option]],
+    tactics: Tactics,
+    uses: Sequence[float],
+    harm: Harm,
 ) -> Iterator[Change]:
     """`uses` has how often each option is taken at present, by its number."""
+    options = everyones[kind]
     rules = tactics.rules[kind]
     in_use = [rule for rule in rules if any(uses[each.number] for each in rule.options)]
 
@@ -43,13 +48,15 @@ def changes_for(
             and rule.options[0].action.takes is not None
         ):
             yield change(rule, partial(_last, rule))
-    is_only_way = len(options) == 1 and not harm[options[0]].cost
-    for rule in () if is_only_way else in_use:
-        yield change(rule, partial(_replaced, rule, None))
+    for rule in in_use:
         if rule is not in_use[-1]:
             yield change(rule, partial(_after, rule, in_use[in_use.index(rule) + 1]))
-        if rule is not in_use[-1] or rule.aim is not Aim.FOE or harm[rule.options[0]].cost:
-            for finer in _finer_rules(kind, rule):
+        # There is nothing to gain by holding back a plain attack, to make a weaker one or none.
+        first, later = rule.options[0], rules[rules.index(rule) + 1 :]
+        is_plain = first.is_attack and rule is in_use[-1] and not (first.chosen or harm[first].cost)
+        if not (is_plain and all(each.options[0].is_attack for each in later)):
+            yield change(rule, partial(_replaced, rule, None))
+            for finer in _finer_rules(rule, list(everyones)):
                 yield change(rule, partial(_replaced, rule, finer))
     for key, level in tactics.reactions.items():
         for other in (0, *_HURT, ALWAYS) if key[0] is kind else ():
@@ -94,14 +101,19 @@ def _new_rules(kind: Kind, options: Sequence[Option], harm: Harm) -> Iterator[Ru
             yield Rule((best_for_them,), Aim.FOE, whom=foe)
 
 
-def _finer_rules(kind: Kind, rule: Rule) -> Iterator[Rule]:
+def _finer_rules(rule: Rule, kinds: Sequence[Kind]) -> Iterator[Rule]:
     """The rule, with one thing about it changed."""
-    others = [k for k in kind.program.kinds if (k.side != kind.side) == (rule.aim is Aim.FOE)]
+    side = rule.options[0].kind.side
+    others = [k for k in kinds if (k.side != side) == (rule.aim is Aim.FOE)]
     values: dict[str, Sequence[int]] = {"first_round": (False, True), "own_above": (0, 2, 4)}
     if rule.options[0].effects:
         values["fresh"] = False, True
     if rule.aim is Aim.FOE:
-        values |= {"least_foes": (0, 2, 3), "target_at_most": (0, 4), "target_above": (0, 2, 4)}
+        values |= {
+            "least_foes": (0, 2, 3),
+            "target_at_most": (0, 2, 4, 6),
+            "target_above": (0, 2, 4),
+        }
         values["own_at_most"] = 0, 4
     elif rule.aim is not Aim.FALLEN:
         values["target_at_most" if rule.aim is Aim.ALLY else "own_at_most"] = 0, 1, 2, 3, 4, 6

@@ -14,36 +14,48 @@ from statwright.analysis.forecast.tactics import Tactics
 from statwright.play.compiled.kinds import Kind
 
 # Tactics are found on random numbers of their own, whatever the forecast's seed.
-_STREAM = 0x5EA2C400
-_PASSES = 3
+_SIFTING, _PROVING = 0x5EA2C400, 0x1BADD1CE
+# What a win adds to a score. Points left vary less by chance, so sifting goes mostly by them.
+_WORTH_OF_A_WIN = {_SIFTING: 256, _PROVING: 1_024}
+_PASSES = 4
 # A change is kept if its gain is this many standard errors, and at least this much of a score.
-_CERTAINTY, _LEAST_GAIN = 2.2, 0.25
+_CERTAINTY, _LEAST_GAIN = 2.5, 0.5
 
 
 class Effort(NamedTuple):
-    """A step is one move, or one turn in which nothing can be done."""
+    """A step is one move. Each later trial of a change doubles the fights that it has had."""
 
     # For the first trial of each change, and the fewest and most fights that this may come to.
     steps: int
     fewest: int
     most: int
-    # Each later trial is so many times as long as the first, and is for at most so many changes.
-    heats: Sequence[tuple[int, int]]
+    # How many changes go on after each trial, and how many more trials may prove one of the last.
+    survivors: Sequence[int]
+    proofs: int
     # No more changes are tried after so many steps.
     budget: int
 
 
-COMPILED = Effort(3_000, 48, 250, [(4, 10), (24, 4)], 40_000_000)
-BY_THE_ENGINE = Effort(60, 6, 12, [(3, 2)], 6_000)
+COMPILED = Effort(4_000, 32, 500, (32, 16, 10, 6), 4, 30_000_000)
+BY_THE_ENGINE = Effort(40, 4, 8, (3,), 2, 8_000)
 
 
-class Gain(NamedTuple):
-    mean: float
-    error: float
+class Trial:
+    """How much better a side has done with a change than without it, fight for fight."""
 
-    @property
-    def is_clear(self) -> bool:
-        return self.mean > max(_LEAST_GAIN, _CERTAINTY * self.error)
+    def __init__(self, change: Change, stream: int) -> None:
+        self.change, self.stream = change, stream
+        self.fights = self._total = self._squares = 0
+
+    def add(self, gains: Sequence[int]) -> None:
+        self.fights += len(gains)
+        self._total += sum(gains)
+        self._squares += sum(map(mul, gains, gains))
+
+    def gain(self, errors: float = 0) -> float:
+        """The mean, moved by so many of its standard errors."""
+        mean = self._total / self.fights
+        return mean + errors * sqrt(max(0, self._squares / self.fights - mean**2) / self.fights)
 
 
 class Search:
@@ -51,92 +63,82 @@ class Search:
         self, arena: Arena, tactics: Tactics, effort: Effort, pulse: Callable[[], None]
     ) -> None:
         self._arena, self._effort, self._pulse = arena, effort, pulse
-        self._steps = 0
+        self._steps, self._untried = 0, set[Option]()
         self._adopt(tactics)
 
     def improved(self, options: Mapping[Kind, Sequence[Option]], harm: Harm) -> Tactics:
         """Each kind improves its tactics in turn, until none can or the passes are over."""
-        kinds = sorted(options, key=lambda kind: kind.side)
-        # How many changes had been made when each last found none to make.
-        made, content = 0, dict[Kind, int]()
-        untried = set[Option]()
-        for number, kind in enumerate(kinds * _PASSES):
-            if content.get(kind) == made:
+        kinds, tried = sorted(options, key=lambda kind: kind.side), set[Option]()
+        # How many changes had been kept when each last found none.
+        kept, content = 0, dict[Kind, int]()
+        for kind in kinds * _PASSES:
+            if content.get(kind) == kept:
                 continue
-            changes = list(changes_for(kind, options[kind], self._tactics, self._used, harm))
-            finalists = self._finalists(
-                changes, kind.side, untried if number < len(kinds) else set()
-            )
-            kept = sum(self._keep_if_better(each, kind.side) for each in finalists)
-            made += kept
-            if not kept:
-                content[kind] = made
-        return self._tactics._replace(unweighed=frozenset(untried))
+            changes = changes_for(kind, options, self._tactics, self._uses, harm)
+            trials = [Trial(each, _SIFTING) for each in changes]
+            found = sum(self._keep_if_better(each, kind) for each in self._sifted(trials, kind))
+            tried.update(option for each in trials if each.fights for option in each.change.adds)
+            self._untried.update(o for each in trials if not each.fights for o in each.change.adds)
+            kept += found
+            if not found:
+                content[kind] = kept
+        return self._tactics._replace(unweighed=frozenset(self._untried - tried))
 
-    def _adopt(self, tactics: Tactics, scores: Sequence[int] = ()) -> None:
-        self._tactics, self._scores, effort = tactics, list(scores), self._effort
+    def _adopt(self, tactics: Tactics) -> None:
+        self._tactics, effort = tactics, self._effort
+        self._scores: dict[int, list[int]] = {_SIFTING: [], _PROVING: []}
         self._arena.follow(tactics)
-        played = self._arena.play(0, effort.fewest, _STREAM)
-        self._used = played.uses
-        self._fights = max(
-            effort.fewest, min(effort.most, effort.steps * effort.fewest // (played.steps + 1))
-        )
+        played = self._arena.play(0, sample := 4 * effort.fewest, _SIFTING)
+        self._uses, fights = played.uses, effort.steps * sample // (played.steps + 1)
+        self._fights = max(effort.fewest, min(effort.most, fights))
 
-    def _finalists(
-        self, changes: Sequence[Change], side: int, untried: set[Option]
-    ) -> list[Change]:
+    def _sifted(self, trials: Sequence[Trial], kind: Kind) -> list[Change]:
         """Trials grow longer as the changes that are left grow fewer."""
-        left = list(changes)
-        for length, most in zip(
-            [1, *(n for n, _ in self._effort.heats)],
-            (n for _, n in self._effort.heats),
-            strict=False,
-        ):
-            gains = []
-            for each in left:
+        for number, most in enumerate(self._effort.survivors):
+            for each in trials:
                 if self._steps < self._effort.budget:
-                    gains.append((self._trial(each, side, length)[0], each))
-                elif length == 1:
-                    untried.update(each.adds)
-            hopeful = [
-                each
-                for each in gains
-                if each[0].mean + each[0].error * (length == 1) / 2 > _LEAST_GAIN
-            ]
-            hopeful.sort(key=lambda each: -each[0].mean)
-            left = list(_varied([change for _, change in hopeful], most))
-        return left
+                    self._extend(each, kind, self._fights << number)
+            # The benefit of the doubt is for those that have had few fights.
+            hopeful = (
+                each for each in trials if each.fights and each.gain(1 - number / 2) > _LEAST_GAIN
+            )
+            trials = list(_varied(sorted(hopeful, key=lambda each: -each.gain()), most))
+        return [each.change for each in trials]
 
-    def _keep_if_better(self, change: Change, side: int) -> bool:
-        gain, scores = self._trial(change, side, self._effort.heats[-1][0])
-        if gain.is_clear:
-            self._adopt(change.apply(self._tactics), scores)
-        return gain.is_clear
+    def _keep_if_better(self, change: Change, kind: Kind) -> bool:
+        """It is proved on fresh fights, since those that it was picked for flatter it."""
+        trial, start = Trial(change, _PROVING), len(self._effort.survivors) - 2
+        for number in range(self._effort.proofs):
+            self._extend(trial, kind, self._fights << max(0, start + number))
+            if trial.gain(-_CERTAINTY) > 0 and trial.gain() > _LEAST_GAIN:
+                self._adopt(change.apply(self._tactics))
+                return True
+            if trial.gain(1 - number / 2) <= _LEAST_GAIN:
+                break
+        return False
 
-    def _trial(self, change: Change, side: int, length: int) -> tuple[Gain, list[int]]:
-        count = self._fights * length
-        if len(self._scores) < count:
-            self._scores += self._play(self._tactics, len(self._scores), count)
-        scores = self._play(change.apply(self._tactics), 0, count)
-        gains = list(map(sub, scores, self._scores))
-        mean = sum(gains) / count
-        spread = max(0, sum(map(mul, gains, gains)) / count - mean**2)
-        return Gain(-mean if side else mean, sqrt(spread / count)), scores
+    def _extend(self, trial: Trial, kind: Kind, fights: int) -> None:
+        start, usual = trial.fights, self._scores[trial.stream]
+        usual += self._play(self._tactics, trial.stream, len(usual), fights)
+        scores = self._play(trial.change.apply(self._tactics), trial.stream, start, fights)
+        pair = (usual[start:fights], scores) if kind.side else (scores, usual[start:fights])
+        trial.add(list(map(sub, *pair)))
 
-    def _play(self, tactics: Tactics, start: int, stop: int) -> list[int]:
-        self._pulse()
+    def _play(self, tactics: Tactics, stream: int, start: int, stop: int) -> list[int]:
         arena, scores = self._arena, list[int]()
-        arena.follow(tactics)
         for first in range(start, stop, MOST_AT_ONCE):
-            scores += arena.scores(first, min(MOST_AT_ONCE, stop - first), _STREAM)
+            self._pulse()
+            arena.follow(tactics)
+            arena.set(arena.loop.totals.worth_of_a_win, _WORTH_OF_A_WIN[stream])
+            scores += arena.scores(first, min(MOST_AT_ONCE, stop - first), stream)
             self._steps += arena.get(arena.loop.steps)
         return scores
 
 
-def _varied(changes: Sequence[Change], most: int) -> Iterator[Change]:
-    """The first so many, with no more than two that are about one move."""
+def _varied(trials: Sequence[Trial], most: int) -> Iterator[Trial]:
+    """The first so many, of which at most half are about one move."""
     seen: list[object] = []
-    for each in changes:
-        if len(seen) < most and seen.count(each.subject) < 2:
-            seen.append(each.subject)
+    for each in trials:
+        if len(seen) < most and seen.count(each.change.subject) < max(2, most // 2):
+            seen.append(each.change.subject)
             yield each

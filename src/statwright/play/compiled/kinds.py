@@ -82,7 +82,8 @@ class Kind:
             if key not in self._found:
                 self._derive(key, self._formulas.setdefault(key, formula))  # type: ignore[arg-type]
             found = self._found[key]
-        self.program.reads[self, key] = found
+        # If it has changed since an earlier read, that is the read which is out of date.
+        self.program.reads.setdefault((self, key), found)
         return found
 
     def _derive(self, key: Hashable, formula: "Callable[[Code, Kind], Any]") -> None:

@@ -117,7 +117,7 @@ class Program:
             yield self.reads
         finally:
             if also_outside:
-                outer |= self.reads
+                outer |= self.reads | outer
             self.reads = outer
 
     def finish(self, pulse: Callable[[], None]) -> None:

@@ -30,8 +30,8 @@ from statwright.play.compiled.program import Program
 _RESULTS, UNDECIDED, _ANYONE_DOWN, _ANYONE_DEAD, _FIRST_DOWN, ROUNDS = 0, 3, 4, 6, 8, 10
 _FIGHTERS = ROUNDS + MOST_ROUNDS
 _DOWN, _DEAD, _LEFT, _SUPPLIES = range(4)
-# What a side plays for. Winning matters most, and the rest tells apart fights that end alike.
-WIN, _ALL_POINTS, _A_DEATH, _A_FALL, _A_SUPPLY = 1_024, 192, 48, 24, 1
+# What a side plays for. Beside winning, these tell apart fights that end alike.
+_ALL_POINTS, _A_DEATH, _A_FALL, _A_SUPPLY = 256, 32, 16, 1
 
 
 class Totals:
@@ -43,6 +43,7 @@ class Totals:
         self.sums = Region(self.size * fights)
         # Whether anyone of the first side has been down, and dead, in an earlier fight.
         self.so_far_today = Region()[0], Region()[0]
+        self.worth_of_a_win = Region()[0]
 
     def write_count(self, code: Builder, sums: Expr, rounds: Expr) -> Word:
         """Add the fight that has just ended to these sums. Gives its score, for the first side."""
@@ -53,7 +54,9 @@ class Totals:
         code.increase(load(sums + lesser(rounds, MOST_ROUNDS), ROUNDS - 1))
         row = code.mutable(sums + _FIGHTERS)
         worth = [self._count_side(code, side, sums, row) for side in (0, 1)]
-        return look_up((WIN, 0, WIN // 2), result) + worth[0] - worth[1]
+        return (
+            look_up((2, 0, 1), result) * floor_divide(self.worth_of_a_win, 2) + worth[0] - worth[1]
+        )
 
     def _count_side(self, code: Builder, side: int, sums: Expr, row: Expr) -> Word:
         first, count = self._sides.members(side)
