@@ -1,19 +1,23 @@
 """Everything that a kind of fighter could do with a turn, and what they use up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from statwright.character.state import State
+from statwright.character.unhurt import fully_recovered
+from statwright.errors import StatwrightError
 from statwright.language.resolved import keys_read
-from statwright.language.scalar.compiler import NO_FRAME, Formula
+from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.values import show_value
 from statwright.play.compiled.facts import Fact
 from statwright.play.compiled.kinds import Kind
-from statwright.play.moves import Move, every_move
+from statwright.play.moves import Move, every_move, needs_dice
 from statwright.rules.compile.procedures.scope import first_own_check
+from statwright.rules.model.contents import find_instances
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.procedures import (
     Action,
@@ -23,14 +27,15 @@ from statwright.rules.model.procedures import (
     dependent_lets,
     forwarded_name,
 )
-from statwright.rules.model.reserved import ATTACK, THEN
+from statwright.rules.model.reserved import ATTACK, SCENE, SELF, THEN
 from statwright.rules.rules import Rules
 
 # The most ways to take one move that are tried.
 MOST_CHOICES = 24
+_LAST_BIT = 19
 
 
-class Option(Struct, eq=False):
+class Option(Struct, eq=False, dict=True):
     """A move, with a value for each parameter that is the fighter's choice."""
 
     # From 1.
@@ -70,19 +75,29 @@ class Option(Struct, eq=False):
         return [self, *(self.next.chain if self.next else ())]
 
     @property
+    def cost(self) -> Hashable:
+        """Equal for options that a turn either has the parts for, or has not."""
+        action = self.action
+        has_repeats = action.per_turn or action.routine or action.repeats_as
+        return action.takes, action.repeats_key if has_repeats else ""
+
+    @property
     def is_off_turn(self) -> bool:
         parts = self.kind.rules.fight.parts
         return any(parts[key].off_turn for key in self.action.takes or ())
 
-    @property
+    @cached_property
     def effects(self) -> list[tuple[str, bool]]:
-        """The name of each effect that it may put on, and whether that goes on its taker."""
-        steps = ((step, step.instruction) for step in self.action.steps)
-        return [
-            (put.name(NO_FRAME), not (step.on or step.each))
-            for step, put in steps
-            if type(put) is PutEffect and not (put.name.locals_read or put.name.reads_sheet)
-        ]
+        """The name of each effect that it is for, and whether that goes on its taker."""
+        state, known, found = self.kind.state, self.move.params, []
+        for step in self.action.steps:
+            put = step.instruction
+            if type(put) is PutEffect and put.name.locals_read <= known.keys():
+                when = step.when
+                is_settled = when and when.locals_read <= known.keys() and not when.reads_sheet
+                if not (when and is_settled) or needs_dice(when) or _try(when, state, known, True):
+                    found.append((_try(put.name, state, known, ""), not (step.on or step.each)))
+        return found
 
     def lets_for(self, formula: Formula) -> list[tuple[str, Formula]]:
         """Those of its action's lets that this formula depends on."""
@@ -99,6 +114,7 @@ def options_of(kinds: Sequence[Kind]) -> list[Option]:
 
     for kind in kinds:
         moves = [each for each in fight_moves(kind.state) if not unfilled(each.action)]
+        rested = fully_recovered(kind.state)
         if (routine := [each for each in moves if each.in_routine(kind.state)])[1:]:
             *firsts, last = (each.label for each in routine)
             label, before = f"{', '.join(firsts)} and {last}", None
@@ -109,7 +125,7 @@ def options_of(kinds: Sequence[Kind]) -> list[Option]:
                     before.next = option
                 before = option
         for move in moves:
-            for chosen in islice(_choices(move, kind.rules), MOST_CHOICES):
+            for chosen in islice(_distinct_choices(move, rested), MOST_CHOICES):
                 add(kind, move, chosen, _label(move, chosen))
     return options
 
@@ -130,6 +146,52 @@ def unfilled(action: Action) -> list[str]:
         for k, p in action.params.items()
         if p.required and p not in given and k not in action.chosen
     ]
+
+
+def _distinct_choices(move: Move, rested: State) -> Iterator[dict[str, Any]]:
+    """Not those that are refused even to one who is rested, or that change nothing."""
+    action, seen = move.action, set()
+    steps_read = {
+        name for each in find_instances(action.steps, Formula) for name in each.locals_read
+    }
+    for chosen in islice(_choices(move, rested.rules), MOST_CHOICES**2):
+        known = _worked_out(rested, move, chosen) if action.chosen else {}
+        tests = (each.that for each in action.requirements if each.that.locals_read <= known.keys())
+        is_refused = any(not (needs_dice(t) or _try(t, rested, known, instead=True)) for t in tests)
+        # A choice acts through the lets that read it, if those are known, and else by itself.
+        readers = [name for name, let in action.lets if let.locals_read.intersection(action.chosen)]
+        is_seen_whole = known.keys() >= set(readers) and steps_read.isdisjoint(action.chosen)
+        outcome = (
+            (chosen.get(THEN), *(known[name] for name in readers))
+            if is_seen_whole
+            else tuple(chosen.items())
+        )
+        if outcome not in seen and not (is_refused and chosen):
+            seen.add(outcome)
+            yield chosen
+
+
+def _worked_out(state: State, move: Move, chosen: Params) -> dict[str, Any]:
+    """The parameters and lets that need no dice and no target."""
+    action = move.action
+    known = {key: each.default for key, each in action.params.items() if each.default is not None}
+    known |= {**move.params, **chosen}
+    unknown = {SCENE, SELF, *([action.target.key] if action.target else ())}
+    for name, let in action.lets:
+        value = None if needs_dice(let) or let.locals_read & unknown else _try(let, state, known)
+        if value is None:
+            unknown.add(name)
+            known.pop(name, None)
+        else:
+            known[name] = value
+    return known
+
+
+def _try(formula: Formula, state: State, params: Params, instead: Any = None) -> Any:
+    try:
+        return formula(state.frame, params)
+    except StatwrightError:
+        return instead
 
 
 def _choices(move: Move, rules: Rules) -> Iterator[dict[str, Any]]:
@@ -185,30 +247,46 @@ class Supply(NamedTuple):
     label: str
     fact: Fact
     sign: int
+    # About how much of it they have when it is full.
+    whole: int
 
 
 def supplies_of(kind: Kind) -> list[Supply]:
     """Of all that the fight can change, what counts as being used up."""
     whole = (f for f, s in kind.slots.items() if not s.domain.options and s.domain.denominator == 1)
-    return [Supply(found[0], fact, found[1]) for fact in whole if (found := _supply(kind, fact))]
+    return [Supply(found[0], fact, found[1], max(1, int(found[2]))) for fact in whole if (found := _supply(kind, fact))]
 
 
-def _supply(kind: Kind, fact: Fact) -> tuple[str, int] | None:
+def _supply(kind: Kind, fact: Fact) -> tuple[str, int, Any] | None:
     key, fight = str(fact.owner), kind.rules.fight
     if fact.sort == "field":
-        return key, 1
+        return key, 1, kind.starts[kind.state][fact]
     if fact.sort == "spent":
-        return key.partition("/")[2] or title(key.rpartition(".")[2]), -1
+        recharges = (each for each in kind.own_triggers.held if each.trigger.recharges)
+        if any(each.key == key and each.trigger.moment.subject == "time" for each in recharges):
+            return None
+        return key.partition("/")[2] or title(key.rpartition(".")[2]), -1, 1
     if fact.sort != "input":
         return None
     if tracker := kind.state.trackers.get(key.removesuffix(".lost")):
-        return tracker.name, 1 if tracker.max is None else -1
+        return tracker.name, 1 if tracker.max is None else -1, tracker.max or tracker.value
     pools = (each for each in kind.definitions.values() if each.adjusts and each.adjusts[0] == key)
     value = next(pools, kind.definitions[key])
     if value.key in (fight.pool, *(keys_read(fight.out.node) if fight.out else ())):
         return None
     if value.adjusts:
-        return value.label, value.adjusts[1]
+        values = kind.state.values
+        return value.label, value.adjusts[1], values.get(f"{value.key}.max", values[value.key])
     # A plain number counts if they start with some, as of chips and unlike wounds.
     is_plain = value.listed and value.type.numeric and not value.stat
-    return (value.label, 1) if is_plain and kind.state.values[key] > 0 else None
+    had = kind.state.values[key]
+    return (value.label, 1, had) if is_plain and had > 0 else None
+
+
+def cost_bits(options: Sequence[Option]) -> dict[Option, int]:
+    """A bit for each, which those of one kind and `cost` share. Past what a word holds, all do."""
+    costs: dict[Kind, list[Hashable]] = {}
+    for each in options:
+        if each.cost not in (own := costs.setdefault(each.kind, [])):
+            own.append(each.cost)
+    return {each: 2 ** min(costs[each.kind].index(each.cost), _LAST_BIT) for each in options}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from statwright.analysis.forecast.options import Option, fight_moves, unfilled
-from statwright.analysis.forecast.tactics import Habit, Plan, Tactics
+from statwright.analysis.forecast.tactics import Aim, Habit, Plan, Tactics
 from statwright.character.unhurt import fully_recovered
 from statwright.play.compiled.kinds import Kind
 from statwright.play.moves import refusal_reason
@@ -13,16 +13,14 @@ def plan_of(
     kind: Kind, options: Sequence[Option], tactics: Tactics, uses: Mapping[str, float]
 ) -> Plan:
     """`uses` has how often each option and reaction was taken, by its label."""
-    taken = [
-        (rule, o) for rule in tactics.rules.get(kind, ()) for o in rule.options if o.label in uses
-    ]
-    habits, settled = [], set()
-    for rule, option in taken:
+    habits: list[Habit] = []
+    settled: set[tuple[Option, Aim]] = set()
+    for rule in tactics.rules.get(kind, ()):
+        if used := [o for o in rule.options if o.label in uses and (o, rule.aim) not in settled]:
+            habits.append(Habit.of_rule(rule, used))
         # A rule that always applies leaves nothing for a later one with the same option and aim.
-        if (option, rule.aim) not in settled:
-            habits.append(Habit.of_rule(rule, option))
         if not (rule.when.clauses or rule.whom):
-            settled.add((option, rule.aim))
+            settled.update((option, rule.aim) for option in rule.options)
     reactions = {k: held for k, held in kind.program.reactions.items() if k[0] is kind}
     habits += [
         Habit.of_reaction(h.label, tactics.reactions[k])
@@ -30,16 +28,16 @@ def plan_of(
         if h.label in uses
     ]
 
-    used = {each.move.label for _, option in taken for each in option.chain} | uses.keys()
+    names = {each.move.label for o in options if o.label in uses for each in o.chain} | uses.keys()
     not_played = {
-        name: why for name, why in _not_played(kind, options, tactics) if name not in used
+        name: why for name, why in _not_played(kind, options, tactics) if name not in names
     }
     own = [
         *(each.move.label for each in options),
         *(h.label for h in kind.own_triggers.held if h.trigger.reaction),
     ]
     passed_over = [
-        each for each in dict.fromkeys(own) if each not in used and each not in not_played
+        each for each in dict.fromkeys(own) if each not in names and each not in not_played
     ]
     return Plan(habits, passed_over, list(not_played.items()), kind in tactics.harmless)
 

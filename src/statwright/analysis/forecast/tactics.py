@@ -1,6 +1,6 @@
 """What each kind of fighter does: a list of rules, of which they follow the first that can be."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -79,11 +79,12 @@ class Habit(Struct):
     conditions: list[str] = []
 
     @classmethod
-    def of_rule(cls, rule: Rule, option: Option) -> "Habit":
+    def of_rule(cls, rule: Rule, used: Sequence[Option]) -> "Habit":
+        option, label = used[0], used[0].move.label if used[1:] else used[0].label
         aims: tuple[Literal["", "foe", "ally", "fallen"], ...] = ("", "foe", "ally", "fallen")
         timing: Literal["turn", "off_turn"] = "off_turn" if option.is_off_turn else "turn"
         whom = rule.whom.name if rule.whom else ""
-        return cls(option.label, timing, aims[rule.aim], whom, rule.when.clauses)
+        return cls(label, timing, aims[rule.aim], whom, rule.when.clauses)
 
     @classmethod
     def of_reaction(cls, label: str, share: int) -> "Habit":

@@ -17,7 +17,6 @@ from statwright.play.compiled.parameters import check_requirements, read_params,
 from statwright.play.compiled.values import truth
 from statwright.play.steps import compile_instruction, set_values
 from statwright.play.uses import as_taken
-from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep
 from statwright.rules.model.reserved import END_ROUND, SELF
 from statwright.rules.model.triggers import Edge
@@ -31,7 +30,8 @@ def call_action(
 ) -> None:
     """Have them take one of their game's actions, as a step or a cost does."""
     if action := who.kinds[0].rules.actions.get(key):
-        given = given if code.program.rolls_dice(action) else shared(given)
+        if not any(each.random or each.asks for each in code.program.formulas_in(action)):
+            given = shared(given)
         edges: list[Edge] = ["before", "after"]
         moments = [Occasion(e, "action", dict.fromkeys(action.known_as, True), who) for e in edges]
         outer = outer and code.program.outer_for(code, outer, moments)
@@ -120,7 +120,9 @@ class ActionCompiler:
 
     def take_steps(self) -> None:
         for step in self.action.steps:
-            if not (step.assignments or step.tallies or step.instruction or _makes_checks(step)):
+            # A check may set triggers off, even if nothing is done with its result.
+            makes_checks = any(each.asks for each in self.code.program.formulas_in(step))
+            if not (step.assignments or step.tallies or step.instruction or makes_checks):
                 continue
             if step.each_target:
                 self._for_each_target(step)
@@ -222,8 +224,3 @@ class ActionCompiler:
             return checks.chance(self.code, by or self.who, ask.check, given, against)
         result = checks.roll(self.code, by or self.who, ask.check, given, against, self.as_outer)
         return result if ask.question == "check" else result.part("success")
-
-
-def _makes_checks(step: ActionStep) -> bool:
-    """A check may set triggers off, even if nothing is done with its result."""
-    return any(each.asks for each in find_instances(step, Formula, MESSAGE_FIELDS))

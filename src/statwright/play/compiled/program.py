@@ -30,8 +30,7 @@ from statwright.play.compiled.kinds import OWN_RECORD, Kind, Slot, affected
 from statwright.play.compiled.memory import DEAD, FULL, ID, KIND, OUT, POINTS, SIDE, Memory
 from statwright.play.compiled.values import LARGEST, total
 from statwright.play.scene import points
-from statwright.rules.model.contents import find_instances
-from statwright.rules.model.procedures import Action
+from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.triggers import GONE, Edge, Held
 
 _MOST_COMPILATIONS = 30_000
@@ -79,12 +78,13 @@ class Program:
         self.reaction_levels, self.reactions_taken = (Region(len(self.reactions)) for _ in "12")
         self.has_links = any(kind.can_link for kind in self.kinds)
         self.reads_round = False
+        self.kept_words: dict[Hashable, Any] = {DEAD: _is_dead, OUT: _is_out, POINTS: _points}
         self._functions: dict[Hashable, Function] = {}
         self._entries: list[Function] = []
         self._pending: list[Function] = []
         self._compiled: dict[Function, _Compiled] = {}
         self._refreshers: dict[tuple[Kind, frozenset[int], bool], Function] = {}
-        self._rolls_dice: dict[int, bool] = {}
+        self._formulas: dict[int, tuple[object, list[Formula]]] = {}
 
     # Functions
 
@@ -102,6 +102,11 @@ class Program:
             self._compiled[function] = _Compiled(lambda code: write(code, *arguments), {}, set())
             self._pending.append(function)
         return function
+
+    def keep_up_to_date(self, key: Hashable, formula: Callable[[Code, Fighter], Any]) -> None:
+        """Have a whole number in every record, at this key's offset, for outside code to read."""
+        self.kept_words[key] = formula
+        self.memory.offset(key)
 
     def refresher(self, kind: Kind, changed: frozenset[int], settling: bool) -> Function:
         """Brings up to date the derived words of a record in which these have changed."""
@@ -158,11 +163,9 @@ class Program:
 
     def _write_refreshers(self, settlers: Mapping[Kind, Function]) -> None:
         in_use = set().union(*(self._compiled[each].uses for each in self._in_use()))
-        loaded = {each[1] for each in in_use if type(each) is tuple} | {OUT, DEAD, POINTS}
-        words = {
-            kind: kind.words_to_keep(loaded | {self.memory.offset(_UNSETTLED)})
-            for kind in self.kinds
-        }
+        loaded = {each[1] for each in in_use if type(each) is tuple}
+        loaded |= set(map(self.memory.offset, [*self.kept_words, _UNSETTLED]))
+        words = {kind: kind.words_to_keep(loaded) for kind in self.kinds}
         for kind in self.kinds:
             self.refresher(kind, frozenset(), False)
         for (kind, changed, settling), function in self._refreshers.items():
@@ -199,12 +202,12 @@ class Program:
         moments = (each for each in self.awaited if each[:2] == (edge, "condition"))
         return sorted({each.name.removeprefix(GONE) for each in moments})
 
-    def rolls_dice(self, action: Action) -> bool:
-        if id(action) not in self._rolls_dice:
-            self._rolls_dice[id(action)] = any(
-                f.random or f.asks for f in find_instances(action, Formula)
-            )
-        return self._rolls_dice[id(action)]
+    def formulas_in(self, rule: object) -> list[Formula]:
+        """Those of an action, a step or a trigger, apart from its messages."""
+        if id(rule) not in self._formulas:
+            # Holding the rule keeps its id from being another's.
+            self._formulas[id(rule)] = rule, [*find_instances(rule, Formula, MESSAGE_FIELDS)]
+        return self._formulas[id(rule)][1]
 
     def wants(self, code: Code, who: Fighter, reaction: Held) -> Word:
         level = self.reaction_levels[self._reaction_number(who, reaction)]
@@ -226,15 +229,10 @@ def _full_points(state: State) -> int:
 def _settle(kind: Kind, code: Code, record: Word) -> None:
     """It also asks for the words that a fight's loop reads, so that they are kept up to date."""
     who = Fighter(record, (kind,))
-    for key, formula in {
-        DEAD: _is_dead,
-        OUT: _is_out,
-        POINTS: _points,
-        _UNSETTLED: effects.is_unsettled,
-    }.items():
+    for key, formula in code.program.kept_words.items():
         who.read(code, key, formula)
-        if type(key) is int:
-            kind.published[key] = None
+        kind.published[key] = None
+    who.read(code, _UNSETTLED, effects.is_unsettled)
     effects.settle(code, who)
 
 

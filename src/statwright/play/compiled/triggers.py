@@ -16,7 +16,6 @@ from statwright.ir.expressions import (
     load,
     not_,
 )
-from statwright.language.scalar.compiler import Formula
 from statwright.play.compiled import uses
 from statwright.play.compiled.actions import ActionCompiler
 from statwright.play.compiled.code import Code
@@ -35,7 +34,6 @@ from statwright.play.compiled.kinds import WITH_TRIGGERS, Kind
 from statwright.play.compiled.occasions import DECIDED, STOPPED, SUCCESS, Occasion, Outer
 from statwright.play.compiled.parameters import read_value
 from statwright.play.compiled.values import extreme, select, truth
-from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.program import VALUE
 from statwright.rules.model.reserved import ACTOR, QUANTITY, RESULT, SELF, TARGET
 from statwright.rules.model.triggers import BYSTANDERS, GONE, Held, Trigger
@@ -91,7 +89,9 @@ def outer_for(code: Code, outer: Outer, occasions: list[Occasion]) -> Outer | No
             trigger = held.trigger
             is_theirs = not set(outer.who.kinds).isdisjoint(kinds)
             if trigger.during and (is_theirs or trigger.roles != {"actor"}):
-                names = (names or set()) | _locals_read(trigger).intersection(trigger.outer_names)
+                names = (names or set()) | _locals_read(code, trigger).intersection(
+                    trigger.outer_names
+                )
             elif is_theirs and trigger.roles & BYSTANDERS:
                 # Their triggers come before the actor's own.
                 names = names or set()
@@ -102,10 +102,10 @@ def outer_for(code: Code, outer: Outer, occasions: list[Occasion]) -> Outer | No
     )
 
 
-def _locals_read(trigger: Trigger) -> set[str]:
+def _locals_read(code: Code, trigger: Trigger) -> set[str]:
     steps = trigger.action.steps
     roles = {each.on for each in steps} | {a.role for each in steps for a in each.assignments}
-    formulas = find_instances(trigger, Formula, MESSAGE_FIELDS)
+    formulas = code.program.formulas_in(trigger)
     return roles | {name for each in formulas for name in each.locals_read}
 
 
@@ -114,10 +114,12 @@ def _holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> Iterator[Holding]:
 
     def waits(trigger: Trigger) -> bool:
         edge, subject, name = trigger.moment
+        if name not in occasion.names:
+            return False
         is_inside = not trigger.during or (
             occasion.outer and trigger.during in occasion.outer.known_as
         )
-        return bool(is_inside) and (edge, subject) == occasion[:2] and name in occasion.names
+        return bool(is_inside) and (edge, subject) == occasion[:2]
 
     common: dict[tuple[int, Any], Holding] = {}
     for kind in kinds:
@@ -137,7 +139,7 @@ def _holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> Iterator[Holding]:
 
 
 def _fire_for(code: Code, occasion: Occasion, who: Fighter, changes: Changes) -> Changes:
-    holdings = list(_holdings(who.kinds, occasion))
+    holdings = [each for each in _holdings(who.kinds, occasion) if _may_hold(code, who, each)]
     # An effect that one of these puts on is too late for this moment.
     had = [
         code.keep(who.read(code, each.effect.fact("on"))) if each.effect else True
@@ -153,6 +155,14 @@ def _fire_for(code: Code, occasion: Occasion, who: Fighter, changes: Changes) ->
         )
         changes = code.branch(is_due, run.consider, partial(dict, changes))
     return changes
+
+
+def _may_hold(code: Code, who: Fighter, holding: Holding) -> bool:
+    """Most conditions never come about in a given fight, so their triggers are soon ruled out."""
+    if not (key := holding.held.trigger.condition):
+        return True
+    with code.aside():
+        return condition(code, Fighter(who.record, holding.kinds), key) != 0
 
 
 class TriggerCompiler(ActionCompiler):
@@ -241,7 +251,7 @@ class TriggerCompiler(ActionCompiler):
     @property
     def _can_set_off_others(self) -> bool:
         has_steps = any(each.assignments or each.instruction for each in self.action.steps)
-        return has_steps or any(each.asks for each in find_instances(self._trigger, Formula))
+        return has_steps or any(each.asks for each in self.code.program.formulas_in(self._trigger))
 
     @property
     def _is_running(self) -> Any:
@@ -284,7 +294,7 @@ class TriggerCompiler(ActionCompiler):
         if TARGET in trigger.role_names and self._target is not None:
             if type(self._target) is Fighter:
                 known[TARGET] = self._target
-            elif TARGET in _locals_read(trigger):
+            elif TARGET in _locals_read(self.code, trigger):
                 if trigger.roles != {"target"}:
                     raise UnsupportedError(f"{self._held.label} reads one of several targets.")
                 known[TARGET] = self.who

@@ -6,7 +6,7 @@ from math import floor
 from typing import NamedTuple
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.fights.referee import Referee
+from statwright.analysis.forecast.fights.referee import AFFORDABLE, Referee
 from statwright.analysis.forecast.fights.roster import Roster
 from statwright.analysis.forecast.options import Option, supplies_of
 from statwright.character.dice_source import DiceSource
@@ -111,6 +111,7 @@ class EngineReferee:
         for who, address in self.roster.addresses.items():
             if (state := scene.states[who]) is not before.get(who):
                 words = {OUT: is_out(state), DEAD: is_dead(state), POINTS: points(state)}
+                words[memory.offset(AFFORDABLE)] = -1
                 kind = self.roster.kinds[who]
                 facts = facts_of(state) if (supplies := supplies_of(kind)) else {}
                 words |= {

@@ -1,12 +1,12 @@
 """Follow a fighter's tactics: choose a move and its targets, and take it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.fights.referee import Referee
+from statwright.analysis.forecast.fights.referee import AFFORDABLE, Referee
 from statwright.analysis.forecast.fights.sides import Sides
-from statwright.analysis.forecast.options import Option
+from statwright.analysis.forecast.options import Option, cost_bits
 from statwright.analysis.forecast.tactics import Aim, Rule, Tactics, When
 from statwright.ir.builder import Builder, define
 from statwright.ir.expressions import (
@@ -30,8 +30,8 @@ from statwright.play.compiled.memory import FULL, KIND, OUT, POINTS, SIDE, flag
 from statwright.play.compiled.program import EIGHTHS, Program
 
 # The words of a rule. A list of rules ends with a 0.
-_OPTION, _AIM, _IS_PLAIN, _WHOM, _WHEN = range(5)
-_FIRST_ROUND, _FRESH, _LEAST_FOES, _OWN_AT_MOST, _OWN_ABOVE, _AT_MOST, _ABOVE = range(_WHEN, 11)
+_OPTION, _COST, _AIM, _IS_PLAIN, _WHOM, _WHEN = range(6)
+_FIRST_ROUND, _FRESH, _LEAST_FOES, _OWN_AT_MOST, _OWN_ABOVE, _AT_MOST, _ABOVE = range(_WHEN, 12)
 _RULE_SIZE = _WHEN + len(When._fields)
 # The most times that one option comes in a kind's rules.
 MOST_REPEATS = 4
@@ -41,7 +41,7 @@ _FINEST_SHARE, _LAST = 64, 2**30
 class Moves:
     def __init__(self, program: Program, options: Sequence[Option]) -> None:
         self._program, self._memory, self._options = program, program.memory, options
-        word = program.memory.word
+        word, self._bits = program.memory.word, cost_bits(options)
         # Whoever is choosing moves, if anyone is, and the rule that they have come to.
         self.mover, self._rule = word(), word()
         # An option that has begun, how many more times it is taken, and how many have been.
@@ -60,7 +60,7 @@ class Moves:
                 starts.append(len(words))
                 for rule in tactics.rules.get(kind, ()):
                     if rule.options[0].is_off_turn == off_turn:
-                        words += _words_of(rule)
+                        words += _words_of(rule, self._bits)
                 words += [0] * _RULE_SIZE
         yield from ((self._lists, starts), (self.rules, words))
         levels = [tactics.reactions.get(each, 0) for each in self._program.reactions]
@@ -80,12 +80,15 @@ class Moves:
         foe = self._pick_foe(code, me)
         is_begun = code.let(self._option > 0)
         option = code.mutable(select(is_begun, self._option, load(rule, _OPTION)))
+        follow = define(self._follow, 5)
+        affordable = code.let(load(me, self._memory.offset(AFFORDABLE)))
         is_sought = code.mutable(option > 0)
         with code.repeat_while(is_sought):
-            with code.when(load(rule, _IS_PLAIN)):
-                code.set(times, code.call(referee.take, option, me, foe))
-            with code.when(not_(load(rule, _IS_PLAIN))):
-                code.set(times, code.call(define(self._follow, 5), rule, option, me, foe, is_begun))
+            with code.when(any_of(is_begun, Expr("and", (affordable, load(rule, _COST))) > 0)):
+                with code.when(is_plain := code.let(load(rule, _IS_PLAIN))):
+                    code.set(times, code.call(referee.take, option, me, foe))
+                with code.when(not_(is_plain)):
+                    code.set(times, code.call(follow, rule, option, me, foe, is_begun))
             code.set(is_sought, not_(any_of(is_begun, times > 0)))
             with code.when(is_sought):
                 code.increase(rule, _RULE_SIZE)
@@ -202,6 +205,7 @@ class Moves:
             code.mutable(-1),
             code.mutable(0),
         )
+        code.give_if(all_of(is_fallen, equal(self._sides.standing(load(me, SIDE))[1], count)), 0)
         code.set(memory.target_count, 0)
         with code.repeat_while(last < _LAST):
             least = code.mutable(_LAST)
@@ -236,12 +240,13 @@ def _has_share(fighter: Word, at_most: Word, above: Word) -> Word:
     )
 
 
-def _words_of(rule: Rule) -> Iterator[int]:
+def _words_of(rule: Rule, bits: Mapping[Option, int]) -> Iterator[int]:
     for option in rule.options:
         is_area = any(each.is_area for each in option.chain)
         is_plain = rule.aim <= Aim.FOE and rule.when == When() and not (rule.whom or is_area)
         yield from (
             option.number,
+            bits[option],
             rule.aim,
             is_plain,
             rule.whom.number if rule.whom else -1,

@@ -1,11 +1,11 @@
 """What the loop of a fight asks of the rules, and those same functions compiled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.options import Option
+from statwright.analysis.forecast.options import Option, cost_bits
 from statwright.character.record import StoredAction
 from statwright.ir.expressions import Word, any_of, greater, lesser, not_
 from statwright.ir.statements import Function
@@ -19,6 +19,10 @@ from statwright.play.compiled.formulas import evaluate
 from statwright.play.compiled.kinds import Kind
 from statwright.play.compiled.parameters import read_params
 from statwright.play.compiled.program import Program
+from statwright.play.compiled.values import total
+
+# The key of a word in each record, which has the `cost_bits` that their turn still allows.
+AFFORDABLE = ("affordable",)
 
 
 class Referee(NamedTuple):
@@ -56,6 +60,7 @@ def compiled_referee(
 
         return program.entry(dispatch, 3)
 
+    program.keep_up_to_date(AFFORDABLE, partial(_affordable, cost_bits(options)))
     areas = [each for each in options if each.is_area]
     return Referee(
         take=by_option(_take, options),
@@ -96,6 +101,19 @@ def _take(code: Code, option: Option, who: Fighter, target: Fighter) -> Word:
     code.refuse_if(any_of(times < 1, not_(uses.has_parts_for(code, who, action))))
     ActionCompiler(code, who, action).run(_given(option, target), takes_parts=action.is_move)
     return lesser(times, limits.ATTACKS_A_TURN)
+
+
+def _affordable(bits: Mapping[Option, int], code: Code, who: Fighter) -> Any:
+    tests: dict[int, dict[Hashable, Option]] = {}
+    for option, bit in bits.items():
+        if option.kind is who.kind:
+            tests.setdefault(bit, {})[option.cost] = option
+    return total(
+        [
+            bit * any_of(*(uses.has_parts_for(code, who, each.action) for each in own.values()))
+            for bit, own in tests.items()
+        ]
+    )
 
 
 def _is_fresh(code: Code, option: Option, who: Fighter, target: Fighter) -> Word:

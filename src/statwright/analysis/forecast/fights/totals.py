@@ -31,7 +31,7 @@ _RESULTS, UNDECIDED, _ANYONE_DOWN, _ANYONE_DEAD, _FIRST_DOWN, ROUNDS = 0, 3, 4, 
 _FIGHTERS = ROUNDS + MOST_ROUNDS
 _DOWN, _DEAD, _LEFT, _SUPPLIES = range(4)
 # What a side plays for. Beside winning, these tell apart fights that end alike.
-_ALL_POINTS, _A_DEATH, _A_FALL, _A_SUPPLY = 256, 32, 16, 1
+_ALL_POINTS, _A_DEATH, _A_FALL, _A_WHOLE_SUPPLY = 256, 32, 16, 24
 
 
 class Totals:
@@ -72,13 +72,13 @@ class Totals:
             code.increase(left, lesser(own, load(record, FULL)))
             code.increase(full, load(record, FULL))
             for place in range(self._width - _SUPPLIES):
-                offsets, signs = zip(
+                offsets, signs, worths = zip(
                     *(self._supply(kind, place) for kind in self._supplies), strict=True
                 )
                 kind = load(record, KIND)
                 amount = code.let(load(record + look_up(offsets, kind)) * look_up(signs, kind))
                 code.increase(load(row, _SUPPLIES + place), amount)
-                code.increase(supplies, amount)
+                code.increase(supplies, amount * look_up(worths, kind))
             code.increase(record, self._memory.record_size)
             code.increase(row, self._width)
         code.increase(load(sums, _ANYONE_DOWN + side), fell)
@@ -88,13 +88,13 @@ class Totals:
                 code.increase(load(sums, _FIRST_DOWN + place), now > before)
                 code.set(before, any_of(before, now))
         share = floor_divide(left * _ALL_POINTS, greater(1, full))
-        return code.let(share - fell * _A_FALL - dead * _A_DEATH + supplies * _A_SUPPLY)
+        return code.let(share - fell * _A_FALL - dead * _A_DEATH + supplies)
 
-    def _supply(self, kind: Kind, place: int) -> tuple[int, int]:
-        """Its offset and its sign. Where they have no such supply, that is 0."""
+    def _supply(self, kind: Kind, place: int) -> tuple[int, int, int]:
+        """Its offset, its sign and what one of it is worth. All are 0 if they have no such."""
         for each in self._supplies[kind][place : place + 1]:
-            return kind.slots[each.fact].offset, each.sign
-        return 0, 0
+            return kind.slots[each.fact].offset, each.sign, max(1, _A_WHOLE_SUPPLY // each.whole)
+        return 0, 0, 0
 
     def points_left(self, sums: Sequence[float], count: int) -> list[float]:
         """Those of the first so many fighters."""
