@@ -254,7 +254,11 @@ class Supply(NamedTuple):
 def supplies_of(kind: Kind) -> list[Supply]:
     """Of all that the fight can change, what counts as being used up."""
     whole = (f for f, s in kind.slots.items() if not s.domain.options and s.domain.denominator == 1)
-    return [Supply(found[0], fact, found[1], max(1, int(found[2]))) for fact in whole if (found := _supply(kind, fact))]
+    return [
+        Supply(found[0], fact, found[1], max(1, int(found[2])))
+        for fact in whole
+        if (found := _supply(kind, fact))
+    ]
 
 
 def _supply(kind: Kind, fact: Fact) -> tuple[str, int, Any] | None:
