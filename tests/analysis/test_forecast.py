@@ -58,7 +58,7 @@ def test_a_duel_is_solved_to_the_known_answer(coins):
     assert result.rounds == pytest.approx({1: 1})
     assert [(f.down, f.left) for f in result.fighters] == [(0.25, 0.75), (0.75, 0.25)]
     assert result.headline == "A beats B 75% of the time, and the fight usually takes 1 round."
-    assert result.cost == "A goes down in 25% of fights. On average they lose 25% of their Hp."
+    assert result.cost == "A goes down in 25% of fights. On average they end with 75% of their Hp."
     assert str(result) == f"{result.headline} {result.cost}"
 
 

@@ -3,7 +3,9 @@
 import pytest
 
 import statwright as sw
-from statwright.analysis.forecast import charts
+from statwright.analysis.forecast import charts, sentences
+from statwright.analysis.forecast.lineup import Fighter
+from statwright.analysis.forecast.tactics import Habit, Plan
 from statwright.cli.main import main
 from tests.analysis.test_forecast import COINS
 
@@ -49,6 +51,21 @@ def test_what_is_used_up_is_counted_and_said(coins):
     result = sw.forecast([medic, one("B", 6, skill=2)], one("C", 24, skill=2), seed=1)
     assert 0.5 < result.used_up["Salve"] == result.fighters[0].used_up["Salve"] <= 1
     assert "use up Salve (" in result.cost and "Dose on " in result.tactics[0]
+
+
+def test_tactics_are_a_short_sentence_however_many_rules_there_are(coins):
+    habits = [
+        Habit("Cure", "turn", "fallen"),
+        Habit("Bolt (slot 3)", "turn", "foe", conditions=["in the first round"]),
+        Habit("Cure", "turn", "ally"),
+        *(Habit(name, "turn", "foe") for name in ("Mace", "Fists")),
+        Habit("Parry", "reaction"),
+    ]
+    fighter = Fighter("A", 0, coins()("A").state, 1)
+    assert sentences.tactics([(fighter, Plan(habits, [], [], harmless=False))]) == [
+        "A prefers Cure on a fallen ally, then Bolt (slot 3) in the first round, then Cure on an"
+        " ally, and also uses Mace and Fists; and reacts with Parry."
+    ]
 
 
 def test_the_range_spans_what_an_area_could_catch(coins):

@@ -79,7 +79,7 @@ def whole_day(lineup: Lineup, tallies: Sequence[Tally]) -> Chances:
         draws=draws,
         margin=0.0 if last.exact else max(_margin(each, days) for each in wins),
         anyone_down=(down, first.anyone_down[1]),
-        anyone_dead=(dead, first.anyone_dead[1]),
+        anyone_dead=(dead, max(each.anyone_dead[1] for each in tallies) / days),
     )
 
 

@@ -12,6 +12,8 @@ class Row(NamedTuple):
     label: str
     chances: Chances
     is_fair: bool = False
+    # For the head of a column, where the label is long.
+    short: str = ""
 
 
 class Listing(NamedTuple):
@@ -36,7 +38,7 @@ class Listing(NamedTuple):
         return {name: [each.chances.used_up.get(name, 0) for each in self.rows] for name in names}
 
     def panel(self) -> Panel:
-        bars = [Bar(label, each.wins[0], 1, "fair" * is_fair) for label, each, is_fair in self.rows]
+        bars = [Bar(r.label, r.chances.wins[0], 1, "fair" * r.is_fair) for r in self.rows]
         return Panel(self.title, bars)
 
 
@@ -56,7 +58,11 @@ class Grid(NamedTuple):
 def listings(forecast: Forecast) -> Iterator[Listing]:
     if forecast.day:
         rows = [
-            Row(f"Fight {number}: {each.against}{', after a rest' * bool(each.rests)}", each)
+            Row(
+                f"Fight {number}: {each.against}{', after a rest' * bool(each.rests)}",
+                each,
+                short=f"Fight {number}",
+            )
             for number, each in enumerate(forecast.day, start=1)
             if each.reached
         ]

@@ -21,7 +21,7 @@ from statwright.rules.model.reserved import ATTACK
 
 Plans = Sequence[tuple[Fighter, Plan]]
 
-_MOST_COSTS, _MOST_MOVES = 4, 12
+_MOST_COSTS, _MOST_CLAUSES, _MOST_MOVES = 3, 3, 12
 # A chance below this reads as "under 1%".
 _RARE = 0.005
 _AIMS = {"ally": "an ally", "fallen": "a fallen ally"}
@@ -80,10 +80,12 @@ def cost(lineup: Lineup, chances: Chances) -> str:
     rules, spent = ours[0].state.rules, []
     if chances.points_lost >= _RARE:
         pool = rules.definitions[rules.fight.pool].label
-        spent.append(f"lose {percent(chances.points_lost)} of their {pool}")
+        spent.append(f"end with {percent(1 - chances.points_lost)} of their {pool}")
     if used := amounts(chances.used_up):
-        spent.append(f"use up {listing(first_few(used, _MOST_COSTS))}")
-    return f"{risk} On average they {', and '.join(spent)}." if spent else risk
+        used[_MOST_COSTS:] = ["other things"] * (len(used) > _MOST_COSTS)
+        spent.append(f"use up {listing(used)}")
+    lead = "If they reach the last fight, on average" if lineup.later else "On average"
+    return f"{risk} {lead} they {', and '.join(spent)}." if spent else risk
 
 
 def warnings(lineup: Lineup, tallies: Sequence[Tally], plans: Plans, slow: str) -> Iterator[str]:
@@ -127,20 +129,29 @@ def tactics(plans: Plans) -> list[str]:
 
 
 def _what_they_do(plan: Plan) -> str:
-    def habits(timing: str) -> list[str]:
-        return list({_habit_words(each): None for each in plan.habits if each.timing == timing})
-
-    parts = [
-        f"{when}{verb(these, 'uses', 'prefers')} {', then '.join(these)}"
-        for when, timing in (("", "turn"), ("between turns ", "off_turn"))
-        if (these := habits(timing))
-    ]
-    if reactions := habits("reaction"):
-        parts.append(f"reacts with {listing(reactions)}")
+    on_turn, between, reactions = (
+        [each for each in plan.habits if each.timing == timing]
+        for timing in ("turn", "off_turn", "reaction")
+    )
+    parts = [_in_order(on_turn)] if on_turn else []
+    if between:
+        parts.append(f"between turns {_in_order(between)}")
+    if reactions:
+        parts.append(f"reacts with {listing({_clause(e): None for e in reactions})}")
     return "; and ".join(parts) or "does nothing"
 
 
-def _habit_words(habit: Habit) -> str:
+def _in_order(habits: Sequence[Habit]) -> str:
+    """The first few in full, and the rest by name."""
+    clauses = {_clause(each): each.label for each in habits}
+    first = list(clauses)[:_MOST_CLAUSES]
+    told = [clauses[each] for each in first]
+    text = f"{verb(first, 'uses', 'prefers')} {', then '.join(first)}"
+    others = [each for each in dict.fromkeys(clauses.values()) if each not in told]
+    return f"{text}, and also uses {listing(others)}" if others else text
+
+
+def _clause(habit: Habit) -> str:
     whom = habit.whom or _AIMS.get(habit.aim)
     target = whom and f"{'against' if habit.aim == 'foe' else 'on'} {whom}"
     return " ".join(filter(None, [habit.label, target, " and ".join(habit.conditions)]))

@@ -74,7 +74,7 @@ def _listing_lines(listing: Listing) -> list[str]:
             whole(each.anyone_dead[0]) * can_die,
             whole(each.points_lost) * has_points,
         ]
-        for label, each, is_fair in listing.rows
+        for label, each, is_fair, _ in listing.rows
     ]
     headings = ["", "Wins", "", "Any down", "Any dead" * can_die, "Points lost" * has_points]
     blocks = [
@@ -82,7 +82,9 @@ def _listing_lines(listing: Listing) -> list[str]:
     ]
     if used := listing.used_up():
         cells = [[f"{each:,.1f}" for each in row] for row in used.values()]
-        blocks += _wide_table("Used up", list(used), [each.label for each in listing.rows], cells)
+        blocks += _wide_table(
+            "Used up", list(used), [each.short or each.label for each in listing.rows], cells
+        )
     return paragraphs(*blocks) + wrap_all([dim(listing.foot)])
 
 
