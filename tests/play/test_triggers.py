@@ -427,3 +427,13 @@ def test_a_round_that_several_let_pass_together_comes_once(fight):
     table.end_fight()
     table.do("A,B", "end_round", {"rounds": 2})
     assert table.table_values()[0].value == 2
+
+
+def test_a_link_that_was_made_outside_a_campaign_holds_inside_one(campaign):
+    done = fighter("A").act("hex", fighter("X"))
+    campaign.keep(fighter("B"), done.target, done.actor)
+    campaign.keep(campaign["A"].renamed("Z"))
+    campaign.remove_effect("Z", "focus")
+    assert campaign["X"]["poisoned"]
+    campaign.remove_effect("A", "focus")
+    assert not campaign["X"]["poisoned"]

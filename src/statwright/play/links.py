@@ -1,12 +1,13 @@
 """Effects that hang on another effect, on anyone, and end with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from zlib import crc32
 
 from msgspec import structs
 
 from statwright.character.effects import find_effect, with_effects
 from statwright.character.record import Effect, Link
+from statwright.character.state import State
 from statwright.play.context import PlayContext
 
 
@@ -15,13 +16,38 @@ def hang_on(context: PlayContext, who: int, name: str, holder: int) -> Link | No
     state = context.states[who]
     if (parent := find_effect(state, name)) is None:
         return None
-    # An id tells apart those who have had one name, and a name those outside a campaign.
-    link = parent.holds or Link(parent.name, crc32(f"{who} {state.record.name}".encode()))
+    link = parent.holds or Link(parent.name, _mark(who, state))
     holds = structs.replace(link, holders=tuple(sorted({*link.holders, holder} - {who})))
     if holds != parent.holds:
         others = (each for each in state.record.effects if each is not parent)
         context.update(who, with_effects(state, [*others, structs.replace(parent, holds=holds)]))
     return Link(link.name, link.mark)
+
+
+def _mark(who: int, state: State) -> int:
+    """An id tells apart those who have had one name, and a name those outside a campaign."""
+    return crc32(f"{who} {state.record.name}".encode())
+
+
+def under_new_ids(states: Mapping[int, State]) -> dict[int, State]:
+    """Those of them whose links change, now that they have these ids and know only each other."""
+    effects = [(who, each) for who, state in states.items() for each in state.record.effects]
+    marks = {Link(e.holds.name, e.holds.mark): _mark(k, states[k]) for k, e in effects if e.holds}
+
+    def relinked(who: int, effect: Effect) -> Effect:
+        if (link := effect.hangs_on) and link in marks:
+            effect = structs.replace(effect, hangs_on=Link(link.name, marks[link]))
+        if not (link := effect.holds):
+            return effect
+        link = Link(link.name, link.mark)
+        holders = sorted({k for k, each in effects if each.hangs_on == link} - {who})
+        return structs.replace(effect, holds=Link(link.name, marks[link], tuple(holders)))
+
+    linked = dict.fromkeys(who for who, each in effects if each.holds or each.hangs_on in marks)
+    return {
+        who: with_effects(states[who], [relinked(who, e) for e in states[who].record.effects])
+        for who in linked
+    }
 
 
 def end_hanging(

@@ -17,6 +17,7 @@ from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.durations import as_copy
 from statwright.play.events import Placed
+from statwright.play.links import under_new_ids
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
@@ -114,8 +115,10 @@ class Characters(Games):
         tx = self.tx
         for game in {id(each.game): each.game for each in characters}.values():
             rulesets.store_if_new(tx, game)
-        added = [tx.add(character) for character in characters]
-        return outcome(tx, map(created_report, added))
+        added = {each.id: each for each in map(tx.add, characters)}
+        for who, state in under_new_ids({k: e.character.state for k, e in added.items()}).items():
+            tx.save(added[who], Character(added[who].character.game, state), "created")
+        return outcome(tx, map(created_report, added.values()))
 
     @query()
     def get(self, one: One) -> Character:
