@@ -128,9 +128,10 @@ class CheckRun:
         return made._replace(payer=TrialPayer(self.context, self.who))
 
     @property
-    def _parties(self) -> list[int]:
-        others = (self.against, self.outer.who if self.outer else None)
-        return [self.who, *(each for each in others if each is not None)]
+    def _parties(self) -> tuple[int, int, int]:
+        """The roller stands in for an opponent or an outer actor, if there is none."""
+        who, against = self.who, self.against
+        return who, who if against is None else against, self.outer.who if self.outer else who
 
     def _is_awaited(self, edge: Edge) -> bool:
         return self.context.listens(edge, "check", *self._parties)

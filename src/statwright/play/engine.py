@@ -97,6 +97,8 @@ class Engine(PlayContext):
             index = (state := states[who]).modifiers.triggers
             if kind in index.waiting and index.may_fire(state.values):
                 return True
+        if self.order is None:
+            return False
         return any(each[:2] == kind for watched in self.bystanders for each in watched)
 
     def results_read(self, check: str, outer: OuterAction | None, *parties: int) -> Set[str]:

@@ -191,12 +191,8 @@ class ActionRun(ActionEvaluator):
         """One who takes an action that has no target, such as `damage`, also suffers it."""
         context, outer = self.context, self._outer
         targets = self._on if target is None else (target,)
-        if not (
-            self.action.known_as
-            and context.listens(
-                edge, "action", outer.who if outer else self.who, self.who, *targets
-            )
-        ):
+        others = (outer.who, *targets) if outer else targets
+        if not (self.action.known_as and context.listens(edge, "action", self.who, *others)):
             return None
         names, suffering = self.action.known_as, targets if self.action.target else (self.who,)
         occasion = Occasion(edge, "action", names, self.who, suffering, outer, self.params)
