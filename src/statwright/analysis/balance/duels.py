@@ -9,14 +9,14 @@ from typing import NamedTuple
 from statwright.analysis import limits
 from statwright.analysis.balance.model import AttributeWorth, DuelStudy, DuelWorth
 from statwright.analysis.balance.typical_character import Attribute
-from statwright.analysis.forecast.axes import item_names, with_one_of
+from statwright.analysis.forecast.axes import item_names, with_one_of, with_values
 from statwright.analysis.forecast.forecaster import Forecaster, Meter, Run, Settings
 from statwright.analysis.forecast.lineup import Assumptions
 from statwright.analysis.forecast.matchup import Matchup
+from statwright.analysis.forecast.options import fight_moves
 from statwright.analysis.forecast.words import left_out, listing
 from statwright.character.entries import find_entry
 from statwright.character.entry_arguments import usable_entries
-from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.facade.character import Character
 from statwright.language.resolved import Stored
@@ -139,7 +139,7 @@ def _item_worth(
                 made = fighter.without_entry(item.name)
         except StatwrightError:
             continue
-        if not (is_weapon or _could_matter(fighter.state, made.state, item.name)):
+        if not (is_weapon or _could_matter(fighter, made, item.name)):
             study.no_effect.append(item.name)
         elif (tested := tested + 1) > limits.BALANCE_ITEMS:
             study.untested.append(item.name)
@@ -177,21 +177,23 @@ def _without(character: Character, names: Sequence[str]) -> Character:
     return character
 
 
-def _could_matter(before: State, after: State, name: str) -> bool:
-    """Whether it brings a move, a trigger or a change, or moves a value that play reads."""
-    rules, holder = before.rules, max(before, after, key=lambda each: len(each.record.entries))
-    moves = (
-        each for each in every_move(holder) if each.entry_used and each.entry_used.name == name
-    )
-    if any(each.action.is_move and may_be_taken(holder, each) for each in moves):
+def _could_matter(fighter: Character, changed: Character, name: str) -> bool:
+    """Whether it has changes, or a move that is open. With no moves, anything that play reads."""
+    before, after = fighter.state, changed.state
+    holder = max(fighter, changed, key=lambda each: len(each.record.entries))
+    state = holder.state
+    if name in [*(e.name for e in state.contributions), *(e.name for e in state.check_changes)]:
         return True
-    if any(each.name == name for each in holder.contributions):
-        return True
-    if any(each.name == name for each in holder.check_changes):
-        return True
-    moved = {key for key, value in after.values.items() if before.values.get(key) != value}
-    has_trigger = len(before.triggers.held) != len(after.triggers.held)
-    return has_trigger or not moved.isdisjoint(_keys_read_in_play(rules))
+    if not (moves := [e for e in every_move(state) if e.entry_used and e.entry_used.name == name]):
+        moved = {key for key, value in after.values.items() if before.values.get(key) != value}
+        has_trigger = len(before.triggers.held) != len(after.triggers.held)
+        return has_trigger or not moved.isdisjoint(_keys_read_in_play(state.rules))
+    # A cure may be refused to one who is unhurt.
+    states = [state]
+    with suppress(StatwrightError):
+        states.append(with_values(holder, {state.rules.fight.pool: 1}).state)
+    fit = [each for each in fight_moves(state) if each.label in {move.label for move in moves}]
+    return any(may_be_taken(each, move) for each in states for move in fit)
 
 
 @lru_cache(maxsize=2)

@@ -94,6 +94,8 @@ def _duel_blocks(duels: DuelStudy) -> Iterator[list[str]]:
             "Weapons": "Weapons, in place of theirs",
         }
         yield [bold(title.get(kind, kind)), *table(rows, align="<><"), *wrap_all([never])]
+    if duels.untested:
+        yield wrap(f"There were too many items to test {abbreviate_names(duels.untested)}.")
     margin = percent(duels.margin)
     yield wrap(dim(f"Each is from {duels.fights:,} duels, give or take {margin}."))
 
