@@ -38,6 +38,8 @@ class Tape:
         # What was chosen, and those of the choices that play has carried out.
         self._choices: Sequence[Choice] = ()
         self.made: list[Choice] = []
+        # By the key of each trigger that was refused and taken back, the reason.
+        self.refusals: dict[str, str] = {}
 
     def again(self, earlier: TapeNotes, choices: Sequence[Choice]) -> "Tape":
         """A tape for a step that is taken again with these choices. It writes on this one.

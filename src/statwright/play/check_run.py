@@ -77,7 +77,7 @@ class CheckRun:
         place = len(context.events)
         context.events.append(Checked(self.who, result))
         for cost in result.costs if pays else ():
-            context.take(self.who, cost.action, cost.params)
+            context.pay(self.who, cost)
         if (final := self._after(made, result)) is not result:
             context.events[place] = Checked(self.who, final)
         return final

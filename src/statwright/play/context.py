@@ -11,8 +11,9 @@ from statwright import dice, limits
 from statwright.character.build.legality import enforce_limits
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
-from statwright.errors import StatwrightError
+from statwright.errors import RefusedError, StatwrightError
 from statwright.language.budget import BudgetSpentError, WorkBudget
+from statwright.play.checks.result import Cost
 from statwright.play.durations import without_holders
 from statwright.play.events import Event, Rolled, Said
 from statwright.play.occasion import Occasion, OuterAction
@@ -118,12 +119,23 @@ class PlayContext(ABC):
         """The parts of that check's result that a trigger may go on to read."""
 
     @abstractmethod
-    def take(self, who: int, action: str, params: Mapping[str, object]) -> None:
-        """Have them take an action as the cost of a follow-up."""
+    def run_action(self, who: int, action: str, params: Mapping[str, object]) -> None:
+        """Have them take one of their game's actions, which a rule has set off."""
 
     @abstractmethod
     def scratch(self, dice_source: DiceSource) -> "PlayContext":
         """Another copy of the scene as it is now, to try something in on the same budget."""
+
+    def pay(self, who: int, cost: Cost) -> None:
+        """Have them take the action that a follow-up costs."""
+        if (mark := (who, cost.action)) in self.running:
+            label = self.states[who].rules.actions[cost.action].label
+            raise RefusedError(f"{label} follows up a roll, and so would do itself for ever.")
+        self.running.add(mark)
+        try:
+            self.run_action(who, cost.action, cost.params)
+        finally:
+            self.running.discard(mark)
 
     @contextmanager
     def set_off(self, who: int, key: str, cause: str) -> Iterator[None]:
@@ -142,6 +154,8 @@ class PlayContext(ABC):
             self.version += 1
             self.noticed, self.tallies = min(self.noticed, changes), tallies
             self.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
+            if self.dice_source.tape:
+                self.dice_source.tape.refusals[key] = str(error)
         finally:
             self.running.discard((who, key))
 

@@ -7,7 +7,6 @@ from statwright import limits
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.character.tape import Choice
-from statwright.errors import RefusedError
 from statwright.play import links, uses
 from statwright.play.context import PlayContext, RoundsTaken
 from statwright.play.events import Offered, Opposed, Said
@@ -57,15 +56,8 @@ class Engine(PlayContext):
         if self._bystanders is not None and state.triggers.watched != before.triggers.watched:
             self._bystanders = None
 
-    def take(self, who: int, action: str, params: Mapping[str, object]) -> None:
-        cost = self.states[who].rules.actions[action]
-        if (who, action) in self.running:
-            raise RefusedError(f"{cost.label} follows up a roll, and so would do itself for ever.")
-        self.running.add((who, action))
-        try:
-            ActionRun(self, who, cost, by=who).run(params)
-        finally:
-            self.running.discard((who, action))
+    def run_action(self, who: int, action: str, params: Mapping[str, object]) -> None:
+        ActionRun(self, who, self.states[who].rules.actions[action], by=who).run(params)
 
     # Who has a trigger
 

@@ -1,6 +1,7 @@
 """Carry out an action over a scene: its requirements, then each step on what the last one left."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,11 +14,12 @@ from statwright.character.trackers import refill_trackers
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.scalar.compiler import Params
-from statwright.play import durations, steps, uses
+from statwright.play import steps, uses
 from statwright.play.context import PlayContext
 from statwright.play.evaluator import ActionEvaluator
-from statwright.play.events import Acted, Said, Struck, Triggered
+from statwright.play.events import Acted, Said, Struck
 from statwright.play.occasion import Occasion, OuterAction
+from statwright.play.passing_time import pass_rounds
 from statwright.play.scene import CharacterArgument, is_dead, is_out
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep, HitRule
@@ -29,12 +31,6 @@ from statwright.rules.model.triggers import Edge
 ActionPhase: TypeAlias = tuple[Callable[..., None], tuple[Any, ...], int | None, bool]
 # Among an action's working values, so that the odds keep such outcomes apart.
 _STOPPED = ":stopped"
-_ONE_ROUND: list[tuple[str, Edge]] = [
-    ("round", "before"),
-    ("turn", "before"),
-    ("turn", "after"),
-    ("round", "after"),
-]
 
 
 def require_can_act(actor: State, targets: Sequence[State]) -> None:
@@ -301,53 +297,8 @@ class ActionRun(ActionEvaluator):
             self.context.notice(self)
 
     def _pass_rounds(self) -> None:
-        """Outside the order of a fight, each round stands for one turn of theirs."""
-        context, given = self.context, self.given
-        left = given.get("rounds", 1)
-        while left > 0:
-            before, mark = self.state, (context.rolled, len(context.changes), context.tallies)
-            for subject, edge in _ONE_ROUND:
-                taken = context.rounds_taken.setdefault((left, edge), set())
-                pass_time(context, self.who, subject, edge, taken if subject == "round" else None)
-            self.run_steps({**given, "rounds": 1})
-            passed = 1
-            if mark == (context.rolled, len(context.changes), context.tallies):
-                # Every round is the same as this one until an effect ends.
-                passed = min([left, *(each.rounds for each in before.effects if each.rounds)])
-            context.update(self.who, durations.count_down_rounds(self.state, passed))
-            context.notice()
-            left -= passed
-
-
-def pass_time(
-    context: PlayContext, who: int, time: str, edge: Edge, taken: set[Any] | None = None
-) -> None:
-    """What the start or the end of a `turn`, `round` or `fight` sets off for one character.
-
-    `taken` is shared by all for whom it is the same moment.
-    """
-    if not is_dead(context.states[who]) and context.listens(edge, "time", who):
-        occasion = Occasion(edge, "time", {time}, who)
-        occasion.taken = set() if taken is None else taken
-        context.fire(occasion)
-    if time == "turn" and edge == "after":
-        context.update(who, durations.count_down_values(context.states[who]))
-    elif time == "turn" and not is_dead(context.states[who]):
-        for effect in context.states[who].effects:
-            actions = context.states[who].rules.actions
-            if (stored := effect.each_turn) and stored.action in actions:
-                take_stored_action(context, who, actions[stored.action], stored.params, effect.name)
-    context.notice()
-
-
-def take_stored_action(
-    context: PlayContext, who: int, action: Action, typed: Params, cause: str
-) -> None:
-    if (who, action.key) not in context.running:
-        with context.set_off(who, action.key, cause), context.dice_source.stored_amounts(who):
-            context.events.append(Triggered(who, cause))
-            ActionRun(context, who, action, by=who).run(typed)
-            context.log_amounts(who)
+        one_round = partial(self.run_steps, {**self.given, "rounds": 1})
+        pass_rounds(self.context, self.who, self.given.get("rounds", 1), one_round)
 
 
 def _params_for_event(params: Params) -> dict[str, Any]:

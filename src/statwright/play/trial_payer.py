@@ -47,7 +47,7 @@ class TrialPayer:
         trial.start_from(self._scene)
         try:
             for cost in costs:
-                trial.take(self._who, cost.action, cost.params)
+                trial.pay(self._who, cost)
             trial.enforce_limits(self._scene.states, trial.states)
         except _NeedsDiceError:
             return None

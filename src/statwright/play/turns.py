@@ -16,7 +16,8 @@ from statwright.play.context import PlayContext
 from statwright.play.engine import Engine
 from statwright.play.events import PassedOver, TurnBegan
 from statwright.play.order import Member, Order, initial_order
-from statwright.play.procedure import ActionRun, pass_time
+from statwright.play.passing_time import pass_time
+from statwright.play.procedure import ActionRun
 from statwright.play.scene import PlayResult, Scene, is_out, prompts
 from statwright.rules.model.reserved import END_ROUND, INITIATIVE
 from statwright.rules.model.triggers import Edge

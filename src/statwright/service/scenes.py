@@ -117,15 +117,7 @@ class SceneCharacters:
         if has_secret := len(shown) < len(played.events):
             known = reports_of(self.scene_of((), None), played._replace(events=shown))
             reports = reports if current_author().role == "gm" else known
-        for event in played.events:
-            self._log(event)
-        unsaid = (Rolled, Checked) if self._secret else (Rolled,)
-        kept = [each for each in played.events if type(each) not in unsaid]
-        if has_secret:
-            kept.append(Opposed(next(iter(self.saved))))
-        if self._secret:
-            kept = [structs.replace(e, secret=True) if type(e) is Offered else e for e in kept]
-        tx.tell(*(store_action(each) if type(each) is Acted else each for each in kept))
+        self._record(played.events, has_secret=has_secret)
         for who, report in reports.items():
             report.id = who
         order = played.scene.order
@@ -145,6 +137,19 @@ class SceneCharacters:
         if not tx.db.pending and (answers := _who_may_answer(played.events)) is not None:
             tx.db.touch(self.saved[answers].thing, self.saved[answers].character.name)
         return list(reports.values())
+
+    def _record(self, events: list[Event], *, has_secret: bool) -> None:
+        """Log the rolls, and add the rest to the step's account."""
+        tx = self._tx
+        for event in events:
+            self._log(event)
+        unsaid = (Rolled, Checked) if self._secret else (Rolled,)
+        kept = [each for each in events if type(each) not in unsaid]
+        if has_secret:
+            kept.append(Opposed(next(iter(self.saved))))
+        if self._secret:
+            kept = [structs.replace(e, secret=True) if type(e) is Offered else e for e in kept]
+        tx.tell(*(store_action(each) if type(each) is Acted else each for each in kept))
 
     def _log(self, event: Event) -> None:
         tx, secret = self._tx, self._secret

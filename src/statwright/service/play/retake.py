@@ -4,7 +4,7 @@ The step is played from the campaign as it then stood, with its dice as they fel
 out otherwise takes the place of what came out before, unless that has changed since.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import structs
@@ -75,36 +75,50 @@ class StepToRetake:
         return self._tx.open(thing or self._tx.thing(who)).character.state
 
     def take(self, session: Session, by: Saved, choice: Choice, seed: int | None) -> list[Report]:
-        tx, db, choices = self._tx, self._tx.db, [*self._choices, choice]
-        if not (self._recorded and (last := journal.recording_of(db, self._steps[-1]))):
-            raise TooLateError
-        recording, author = self._recorded
-        made = [each for step in self._steps for each in changes.find(db, "step", step)]
-        timeline = Timeline(db, self.first)
+        db, choices = self._tx.db, [*self._choices, choice]
         if not all(Timeline(db, self.first).original(who, self.first) for who in choice.on):
             raise RefusedError("Choose a target who was there at the time.", key="on")
-        past = _Past(timeline, self.first, recording, [c for c in made if c.old_key is None])
-        past.tape = db.tape.again(last[0].tape, choices)
-        with acting_as(author):
-            retold = _reports_in(session.replay(past, recording, seed=seed))
+        made = [each for step in self._steps for each in changes.find(db, "step", step)]
+        timeline = Timeline(db, self.first)
+        past, retold = self._play(session, timeline, made, choices, seed)
         if choice not in past.tape.made:
-            said = (line for each in retold if each.name == by.character.name for line in each.said)
-            raise RefusedError(
-                next((e for e in said if " does nothing. " in e), "That would do nothing.")
-            )
+            raise RefusedError(past.tape.refusals.get(choice.name, "That would do nothing."))
         moved = self._store(past, timeline, {each.id: each for each in made})
         self._log_new_rolls(past)
-        has_turned = any(each.kind == "fight" for each in db.pending.values())
-        db.events += [each for each in past.events if has_turned or each["kind"] != "turnbegan"]
-        tx.tell(Retaken(self.first, choices))
-        if order := read_order(tx):
-            told = read_events(db.events)
-            tx.tell(*(e for e in FeedWriter(order).account([], moved.values()) if e not in told))
+        self._tell(past, choices, moved.values())
         if past.actor or by.id not in db.pending or len(db.pending) > 1:
             db.actor = by.id
         if not db.pending:
             db.touch(by.thing, by.character.name)
         return _with_changes(retold, moved)
+
+    def _play(
+        self,
+        session: Session,
+        timeline: Timeline,
+        made: list[changes.JournalChange],
+        choices: list[Choice],
+        seed: int | None,
+    ) -> tuple[_Past, list[Report]]:
+        """As whoever took it first. `seed` is for any dice that are new."""
+        db = self._tx.db
+        if not (self._recorded and (last := journal.recording_of(db, self._steps[-1]))):
+            raise TooLateError
+        recording, author = self._recorded
+        past = _Past(timeline, self.first, recording, [c for c in made if c.old_key is None])
+        past.tape = db.tape.again(last[0].tape, choices)
+        with acting_as(author):
+            return past, _reports_in(session.replay(past, recording, seed=seed))
+
+    def _tell(self, past: _Past, choices: list[Choice], moved: Iterable[Report]) -> None:
+        """Its events are told again, but a turn begins only if it is now another's."""
+        tx, db = self._tx, self._tx.db
+        has_turned = any(each.kind == "fight" for each in db.pending.values())
+        db.events += [each for each in past.events if has_turned or each["kind"] != "turnbegan"]
+        tx.tell(Retaken(self.first, choices))
+        if order := read_order(tx):
+            told = read_events(db.events)
+            tx.tell(*(each for each in FeedWriter(order).account([], moved) if each not in told))
 
     def _store(
         self, past: _Past, timeline: Timeline, made: dict[int, changes.JournalChange]
