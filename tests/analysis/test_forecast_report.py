@@ -55,7 +55,7 @@ def test_what_is_used_up_is_counted_and_said(coins):
 
 def test_tactics_are_a_short_sentence_however_many_rules_there_are(coins):
     habits = [
-        Habit("Cure", "turn", "fallen"),
+        *(Habit(f"Cure (slot {n})", "turn", "fallen", move="Cure") for n in (1, 2)),
         Habit("Bolt (slot 3)", "turn", "foe", conditions=["in the first round"]),
         Habit("Cure", "turn", "ally"),
         *(Habit(name, "turn", "foe") for name in ("Mace", "Fists")),
@@ -66,6 +66,13 @@ def test_tactics_are_a_short_sentence_however_many_rules_there_are(coins):
         "A prefers Cure on a fallen ally, then Bolt (slot 3) in the first round, then Cure on an"
         " ally, and also uses Mace and Fists; and reacts with Parry."
     ]
+
+
+def test_a_reaction_that_was_never_taken_is_not_mistaken_for_its_entrys_move():
+    game = sw.ruleset("dnd-5e")
+    made = game.new("A", {"challenge": 1}, "entered")
+    brute = made.with_entry("attacks", "Rend", to_hit=5, damage="1d6")
+    assert sw.forecast(brute, brute, fights=200).tactics == ["Each A uses Rend."]
 
 
 def test_the_range_spans_what_an_area_could_catch(coins):

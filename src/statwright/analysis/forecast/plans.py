@@ -1,6 +1,6 @@
 """One kind's tactics as they came out in play: what it did, passed over and could not play."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from statwright.analysis.forecast.options import Option, fight_moves, unfilled
 from statwright.analysis.forecast.tactics import Aim, Habit, Plan, Tactics
@@ -10,9 +10,16 @@ from statwright.play.moves import refusal_reason
 
 
 def plan_of(
-    kind: Kind, options: Sequence[Option], tactics: Tactics, uses: Mapping[str, float]
+    kind: Kind,
+    options: Sequence[Option],
+    tactics: Tactics,
+    uses: Mapping[str, float],
+    reacted: Container[tuple[Kind, str]],
 ) -> Plan:
-    """`uses` has how often each option and reaction was taken, by its label."""
+    """`uses` has how often each option and reaction was taken, by its label.
+
+    An entry's move and its reaction share a label, so `reacted` has the reactions by their keys.
+    """
     habits: list[Habit] = []
     settled: set[tuple[Option, Aim]] = set()
     for rule in tactics.rules.get(kind, ()):
@@ -25,7 +32,7 @@ def plan_of(
     habits += [
         Habit.of_reaction(h.label, tactics.reactions[k])
         for k, h in reactions.items()
-        if h.label in uses
+        if k in reacted
     ]
 
     names = {each.move.label for o in options if o.label in uses for each in o.chain} | uses.keys()

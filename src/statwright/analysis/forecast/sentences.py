@@ -1,7 +1,10 @@
 """A forecast in sentences: who wins, what it costs, what each did, and what was assumed."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
+
+from msgspec.structs import replace
 
 from statwright.analysis.forecast.lineup import MOST_ROUNDS, Assumptions, Fighter, Lineup, stem
 from statwright.analysis.forecast.model import Chances
@@ -142,8 +145,10 @@ def _what_they_do(plan: Plan) -> str:
 
 
 def _in_order(habits: Sequence[Habit]) -> str:
-    """The first few in full, and the rest by name."""
-    clauses = {_clause(each): each.label for each in habits}
+    """The first few in full, and the rest by name. One move's slots are taken together."""
+    ways = Counter(move for move, _ in {(each.move, each.label) for each in habits} if move)
+    folded = (replace(e, label=e.move) if ways[e.move] > 1 else e for e in habits)
+    clauses = {_clause(each): each.label for each in folded}
     first = list(clauses)[:_MOST_CLAUSES]
     told = [clauses[each] for each in first]
     text = f"{verb(first, 'uses', 'prefers')} {', then '.join(first)}"

@@ -55,6 +55,7 @@ class Simulator:
         self.loop = Loop(program, self.options, 1 + len(self._rests))
         self._arenas: list[Arena] = []
         self._uses: dict[int, dict[Kind, dict[str, float]]] = {}
+        self._reacted: dict[int, set[tuple[Kind, str]]] = {}
 
     def _or_by_the_engine(
         self, work: Callable[[], _T], instead: Callable[[], _T] | None = None
@@ -179,7 +180,8 @@ class Simulator:
         lineup = next(each for each in self._lineups if any(f is fighter for f in each.everyone))
         kind = self.kind_of(lineup, fighter)
         options = [each for each in self.options if each.kind is kind]
-        return plan_of(kind, options, tactics, self._uses.get(id(tactics), {}).get(kind, {}))
+        uses = self._uses.get(id(tactics), {}).get(kind, {})
+        return plan_of(kind, options, tactics, uses, self._reacted.get(id(tactics), ()))
 
     # Machines
 
@@ -258,7 +260,8 @@ class Simulator:
             for each in self.options
             if each.is_offered
         ]
-        reactions = zip(self.program.reactions.items(), played.reactions, strict=True)
+        reactions = list(zip(self.program.reactions.items(), played.reactions, strict=True))
+        self._reacted[id(tactics)] = {key for (key, _), count in reactions if count}
         counts += [(kind, held.label, count) for ((kind, _), held), count in reactions]
         uses = self._uses[id(tactics)] = {}
         for kind, label, count in counts:

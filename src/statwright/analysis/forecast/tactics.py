@@ -77,6 +77,8 @@ class Habit(Struct):
     # The name of the only fighter that it is taken on.
     whom: str = ""
     conditions: list[str] = []
+    # The move's own name, where the label may also have what was chosen, such as a slot.
+    move: str = ""
 
     @classmethod
     def of_rule(cls, rule: Rule, used: Sequence[Option]) -> "Habit":
@@ -84,7 +86,8 @@ class Habit(Struct):
         aims: tuple[Literal["", "foe", "ally", "fallen"], ...] = ("", "foe", "ally", "fallen")
         timing: Literal["turn", "off_turn"] = "off_turn" if option.is_off_turn else "turn"
         whom = rule.whom.name if rule.whom else ""
-        return cls(label, timing, aims[rule.aim], whom, rule.when.clauses)
+        move = "" if option.in_routine else option.move.label
+        return cls(label, timing, aims[rule.aim], whom, rule.when.clauses, move)
 
     @classmethod
     def of_reaction(cls, label: str, share: int) -> "Habit":

@@ -1,6 +1,6 @@
 """The Forecast page's pickers for what to vary, and for the rests between fights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from statwright.analysis.forecast.axes import SIDES, choice_names, item_names
@@ -8,7 +8,7 @@ from statwright.analysis.forecast.lineup import stem
 from statwright.character.build.printed import PREFIX
 from statwright.facade.character import Character
 from statwright.rules.model.reserved import REST
-from statwright.web.forms.fields import character_inputs, printed_numbers
+from statwright.web.forms.fields import FormField, character_inputs, printed_numbers
 
 # How far either side of its present value a number is first tried.
 _REACH = 3
@@ -48,12 +48,13 @@ def axis_picker(
         return AxisPicker()
     character = fighters[who]
     state, inputs = character.state, character_inputs(character.state.rules, None, None, play=False)
-    numbers = {
-        each.input.key: each.input.label
-        for each in (*inputs.stats, *inputs.details, *inputs.parts, *printed_numbers(character))
-    }
+
+    def labels(fields: Iterable[FormField]) -> dict[str, str]:
+        return {each.key: each.label for each, _ in fields if _first_try(character, each.key)}
+
     offered = {
-        "Values": {k: label for k, label in numbers.items() if _first_try(character, k)},
+        "Values": labels([*inputs.stats, *inputs.details, *inputs.parts]),
+        "As printed": labels(printed_numbers(character)),
         "Items": {
             k: each.label for k, each in state.rules.lists.items() if item_names(state, each)
         },
