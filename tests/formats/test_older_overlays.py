@@ -318,3 +318,16 @@ def test_triggers_follow_every_name_that_it_takes():
     assert odds[0].hit == 0.75
     held = bo.with_effect("standard_concentrating").do("damage", amount=60)
     assert (held["standard_concentrating"], held["concentrating"]) == (False, 1)
+
+
+def test_its_spell_keeps_fields_and_lets_whose_names_the_patterns_have_gained():
+    body = """lists.spells.inputs.damage = "some"
+lists.attacks.inputs.damage_bonus = 0
+[lists.spells.catalogue.hail]
+fields = { dice = 2, die = 2, damage = "a lot", damage_type = "cold" }
+actions.cast = { uses = "casting_at_one", let.flat = 50, says = "{flat}" }"""
+    game = overlay("dnd-5e", body, 2)
+    ada, bo = (game.new(name, {"hp.max": 99}, "entered") for name in ("Ada", "Bo"))
+    ada = ada.with_entry("spells", "Hail").with_entry("attacks", "Claw", damage="1", damage_bonus=4)
+    means = [ada.prospects(move, bo, roll=15)[0].mean for move in ("Hail", "Claw")]
+    assert means == [3, 5]

@@ -108,7 +108,9 @@ class _Pickler(pickle.Pickler):
             # Compiling the sheet is much of what a snapshot saves.
             thing.compute, thing.placements  # noqa: B018
         if type(thing) is Catalogue:
-            # Their actions would be most of the snapshot, and a command takes at most one.
+            # A sheet shows the charges of an action. A command takes at most one of the others.
+            charged = [key for key in thing if thing[key].has_charges({})]
+            thing.compiled_actions = self._shelve({key: thing.actions(key) for key in charged})
             thing.compiled = self._shelve({key: thing[key] for key in thing})
         if type(thing) is CodeType:
             return marshal.loads, (marshal.dumps(thing),)

@@ -90,6 +90,8 @@ def _with_relative_quantity(had: Params, typed: Mapping[str, Any]) -> Mapping[st
 def find_list(rules: Rules, name: str) -> EntryList:
     plurals = (name, f"{name}s", f"{name}es")
     if (key := next(filter(None, (find_key(each, rules.lists) for each in plurals)), None)) is None:
+        key = next((k for k, each in rules.lists.items() if fold(each.label) == fold(name)), None)
+    if key is None:
         raise UnknownNameError.among("list", name, rules.lists)
     return rules.lists[key]
 

@@ -129,7 +129,10 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
 
 
 def procedure_items(procedures: Iterable[Procedure]) -> list[Item]:
-    return [Item(p.key, p.label, p.about, params=_params(p.params)) for p in procedures]
+    def shown(procedure: Procedure) -> dict[str, Input]:
+        return {k: each for k, each in procedure.params.items() if each.required or not each.hidden}
+
+    return [Item(p.key, p.label, p.about, params=_params(shown(p))) for p in procedures]
 
 
 def _with_rulings(rules: Rules, section: str, items: list[Item]) -> list[Item]:

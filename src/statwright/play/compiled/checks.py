@@ -206,13 +206,7 @@ def _overruled(check: Check, result: Result, is_decided: Word, success: Word) ->
     """It takes the nearest grade that agrees, if there is one."""
     if is_decided == 0:
         return result
-    keys, was, had = list(check.grades), result.part("success"), result.part("grade")
-
-    def nearest(grade: str, success: int) -> str:
-        place = keys.index(grade) if grade else 0
-        agreeing = [key for key in keys if check.grades[key].success == bool(success)]
-        return min(agreeing, key=lambda key: abs(keys.index(key) - place), default="")
-
+    was, had, nearest = result.part("success"), result.part("grade"), check.nearest_grade
     is_changed = all_of(is_decided, values.compare("!=", success, was))
     grade = values.select(is_changed, values.tabulate(nearest, [had, success]), had)
     return result.but(success=select(is_changed, success, was), grade=grade)

@@ -286,6 +286,13 @@ class TriggerCompiler(ActionCompiler):
         )
         return found
 
+    @property
+    def _result(self) -> Any:
+        """That of the check, as the triggers before this one have left it."""
+        result, changes = self._occasion.params[RESULT], self._changes
+        success = select(changes[DECIDED], changes[SUCCESS], result.part("success"))
+        return result.but(success=success)
+
     def _of_the_moment(self) -> dict[str, Any]:
         trigger, occasion = self._trigger, self._occasion
         known: dict[str, Any] = {SELF: self.who}
@@ -300,6 +307,8 @@ class TriggerCompiler(ActionCompiler):
                 known[TARGET] = self.who
         outer = dict(occasion.outer.params) if occasion.outer else {}
         inner = {"modifier": 0, **occasion.params, **self._changes}
+        if occasion.subject == "check" and occasion.edge == "after":
+            inner[RESULT] = self._result
         known |= {name: outer[name] for name in trigger.outer_names if name in outer}
         return known | {name: inner[name] for name in trigger.inner_names if name in inner}
 
@@ -324,9 +333,8 @@ class TriggerCompiler(ActionCompiler):
             changes[STOPPED] = code.keep(truth(self.evaluate(trigger.stop, self.params)))
         if trigger.success:
             success = code.keep(truth(self.evaluate(trigger.success, self.params)))
-            result: Any = self._occasion.params.get(RESULT)
             decides = self._occasion.edge == "before" or not_(
-                equal(success, result.part("success"))
+                equal(success, self._result.part("success"))
             )
             changes[SUCCESS] = select(decides, success, changes[SUCCESS])
             changes[DECIDED] = any_of(decides, changes[DECIDED])

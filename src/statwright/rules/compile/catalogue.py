@@ -49,7 +49,6 @@ class CatalogueItem(Struct, kw_only=True):
     effect_type: str = ""
     grants: list[Grant] = []
     triggers: list[Trigger] = []
-    # Whether one of its actions has, which a sheet shows.
     # For each of its actions that has charges, the fields of which an entry needs one, if any.
     limited_by: list[frozenset[str]] = []
     # Whether it has actions.
@@ -71,7 +70,7 @@ class Catalogue:
         # Each item as each file wrote it, lowest file first.
         self._raw_items: Mapping[str, Mapping[str, RawItem]] = context.spec.lists[owner].catalogue
         self.compiled: dict[str, CatalogueItem] = {}
-        self._actions: dict[str, dict[str, Action]] = {}
+        self.compiled_actions: dict[str, dict[str, Action]] = {}
         self._missing_by_item: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
@@ -93,12 +92,12 @@ class Catalogue:
 
     def actions(self, key: str) -> Mapping[str, Action]:
         """What the item lets its holder do, which a sheet has no need of."""
-        if key not in self._actions:
+        if key not in self.compiled_actions:
             report = MistakeLog(key)
             actions = self._compile_actions(key, self._spec(key, report), report)
             report.finish()
-            self._actions[key] = actions
-        return self._actions[key]
+            self.compiled_actions[key] = actions
+        return self.compiled_actions[key]
 
     def spec(self, key: str) -> ItemSpec:
         """The item as it was written, with the shared parts that its actions use."""
@@ -162,7 +161,10 @@ class Catalogue:
                     raise UnknownNameError.among(f"field of {self._owner}", name, known)
                 item.fields[name] = fields[name].read(typed)
         item.requirements = [env.requirement(each) for each in spec.require]
-        item.changes = read_changes(spec.changes, env)
+        # An overlay may take away what one of its game's items changes.
+        known = context.definitions
+        gone = {k for k in context.removed if k not in known or known[k].hidden}
+        item.changes = read_changes({k: v for k, v in spec.changes.items() if k not in gone}, env)
         item.effect_type, item.acts = fold(spec.effect_type), bool(spec.actions)
         item.grants = read_grants(spec.grants, self._catalogues, env)
         item.triggers = self._compile_triggers(key, spec, context)
@@ -180,7 +182,9 @@ class Catalogue:
         made = make_triggers(spec.triggers, owner, context)
         for name, action in spec.actions.items():
             counted = owner._replace(key=f"{self._owner}.{key}.actions.{name}")
-            made += make_recharges(action, counted, context)
+            for each in make_recharges(action, counted, context):
+                each.action.limited_by = limiting_fields(action.charges, [self._owner], context)
+                made.append(each)
         return made
 
     def _compile_actions(self, key: str, spec: ItemSpec, report: MistakeLog) -> dict[str, Action]:

@@ -123,7 +123,9 @@ def _make_triggers(key: str, context: CompileContext) -> list[Trigger]:
         has_limit = not action.limited_by or not action.limited_by.isdisjoint(fields)
         if action.tool and key in action.tool.lists and has_limit:
             owner = Owner(action.counted_as, given={action.tool.key: action.tool})
-            made += make_recharges(context.spec.actions[name], owner, context)
+            for each in make_recharges(context.spec.actions[name], owner, context):
+                each.action.limited_by = action.limited_by
+                made.append(each)
     return made
 
 

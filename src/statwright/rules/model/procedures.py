@@ -269,6 +269,16 @@ class Check(Procedure, kw_only=True):
     # What a player can type about its roll, when an action makes it.
     table_roll_params: dict[str, Input] = {}
 
+    def nearest_grade(self, grade: str, success: int) -> str:
+        """The grade of a roll that had this one, once a trigger has overruled it."""
+        keys = list(self.grades)
+        # Where a roll can have no grade, the grades are for the remarkable, such as a critical hit.
+        if not (keys and type(self.grades[keys[-1]].when.node) is Constant):
+            return ""
+        place = keys.index(grade) if grade else 0
+        agreeing = [key for key in keys if self.grades[key].success == bool(success)]
+        return min(agreeing, key=lambda key: abs(keys.index(key) - place), default="")
+
     def params_for_follow_up(self, follow_up: FollowUp) -> dict[str, Input]:
         """The parameters that a follow-up reads and the first roll did not."""
 

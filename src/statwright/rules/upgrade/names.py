@@ -47,7 +47,7 @@ class NameKey(NamedTuple):
 
 # What every check, entry and stat has had from the start, though no file declares it.
 IMPLICIT = {
-    *(NameKey(LOCALS, word) for word in ("modifier", "roll", "then", "by", "against")),
+    *(NameKey(LOCALS, word) for word in ("modifier", "roll", "then", "by", "against", "this")),
     *(NameKey(LOCALS, word) for word in ("success", "automatic", "grade", "total", "margin")),
     *(NameKey(PARTS, word) for word in ("name", "active", "notes", "list", "key", "label")),
 }

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import structs
 
+from statwright.rules.load.items import read_item
 from statwright.rules.load.layers import Layer
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import merge_layers
@@ -50,6 +51,7 @@ def _upgrade_layer(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> 
     # A name that was renamed for an earlier file cannot clash again.
     gained = (_bundled_names(below) & _bundled_names(as_read)) - had
     own = names.declared(old.table) | {NameKey(SHEET, key) for key in old.table.get("renamed", ())}
+    own |= set(_names_in_items(old.table))
     table, scopes = old.table, ScopeIndex(game())
     if taken := gained & set(_claimed_names(table, own, had, scopes)):
         used = own | names.declared(*(each.table for each in below))
@@ -68,6 +70,14 @@ def _upgrade_layer(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> 
 
 def _bundled_names(layers: Sequence[Layer]) -> set[NameKey]:
     return names.declared(*(each.table for each in layers if each.bundled))
+
+
+def _names_in_items(table: Table) -> Iterator[NameKey]:
+    """What the actions of its items declare, which is laid over the shared parts that they use."""
+    for section, _, owner in names.named_items(table):
+        for versions in owner.get("catalogue", {}).values() if section == "lists" else ():
+            for action in read_item(versions.values(), MistakeLog("")).get("actions", {}).values():
+                yield from names.members("actions", action)
 
 
 def _free_word(name: NameKey, used: set[NameKey]) -> str:

@@ -6,10 +6,10 @@ from functools import partial
 from statwright.language.values import fold
 from statwright.rules.load.layers import upgrade_layer
 from statwright.rules.load.mistakes import MistakeLog
-from statwright.rules.load.overlay import apply_inheritance, apply_patch
+from statwright.rules.load.overlay import apply_patch
 from statwright.rules.load.reader import Table
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.scope_index import moments_of
+from statwright.rules.upgrade.scope_index import moments_of, with_shared_parts
 
 FILE = "format-2.toml"
 
@@ -27,16 +27,21 @@ def with_rules_as_they_were(game_id: str, game: Table, older: Iterable[Table]) -
 def _rests_on(file: Table, patch: Table, game: Table) -> bool:
     """Whether it changes or removes something that the patch does, or reads one of its formulas."""
     ours = {(section, key) for section, key, _ in names.named_items(patch) if section != "lists"}
+    ours |= {path for path in _removed(patch) if path[0] == "lists"}
     if not (ours | set(_removed(patch))).isdisjoint(_removed(file)):
         return True
-    if not ours.isdisjoint((section, key) for section, key, _ in names.named_items(file)):
-        return True
+    for section, key, item in names.named_items(file):
+        fields = ((section, key, each.word) for each in names.members(section, item))
+        if not ours.isdisjoint([(section, key), *fields]):
+            return True
     gone = {name.word for name in names.declared(patch) - names.declared(game)}
     return not gone.isdisjoint(names.words(file, keys=False))
 
 
 def _removed(patch: Table) -> Iterator[tuple[str, ...]]:
-    return (tuple(fold(path).split(".")[:2]) for path in patch.get("remove", ()))
+    """Each thing that it takes something from. Of a list, that is the field."""
+    for path in (fold(each).split(".") for each in patch.get("remove", ())):
+        yield (*path[:2], *path[3:4]) if path[0] == "lists" else tuple(path[:2])
 
 
 def without_triggers_on_replaced(game: Table, file: Table) -> Table:
@@ -48,9 +53,8 @@ def without_triggers_on_replaced(game: Table, file: Table) -> Table:
 
 def _without_triggers(gone: set[str], shared: Table, owner: Table) -> Table:
     def waits_for_gone(trigger: Table) -> bool:
-        alone = {"shared": shared, "triggers": {"": trigger}}
-        whole = apply_inheritance(alone, MistakeLog(""))["triggers"][""]
-        return any(each.rpartition(".")[2] in gone for each in moments_of(whole))
+        moments = moments_of(with_shared_parts(trigger, shared))
+        return any(each.rpartition(".")[2] in gone for each in moments)
 
     strip = partial(_without_triggers, gone, shared)
     kept = dict(owner)

@@ -19,6 +19,12 @@ def moments_of(trigger: Table) -> list[str]:
     return [fold(each) for each in named if each]
 
 
+def with_shared_parts(trigger: Table, shared: Table) -> Table:
+    written = {"shared": shared, "triggers": {"": trigger}}
+    whole: Table = apply_inheritance(written, MistakeLog(""))["triggers"][""]
+    return whole
+
+
 class VisibleNames(NamedTuple):
     """What hides the sheet's names from a formula."""
 
@@ -61,7 +67,7 @@ class ScopeIndex:
                     self.parts[head] |= {NameKey(PARTS, each) for each in parts}
 
     def scope(self, section: str, key: str, item: Table) -> VisibleNames:
-        if section == "triggers" or (section == "shared" and moments_of(item)):
+        if section == "triggers" or (section == "shared" and moments_of(self._whole(item))):
             return self.of_trigger(item)
         if section in names.PROCEDURES:
             return self.of_procedures([item, *self.procedures[section, key]])
@@ -75,10 +81,11 @@ class ScopeIndex:
         sections = ("actions", "shared", "checks")
         return next((s for s in sections if self.procedures.get((s, moment))), "conditions")
 
+    def _whole(self, trigger: Table) -> Table:
+        return with_shared_parts(trigger, self._shared)
+
     def of_trigger(self, trigger: Table) -> VisibleNames:
-        written = {"shared": self._shared, "triggers": {"": trigger}}
-        whole = apply_inheritance(written, MistakeLog(""))["triggers"][""]
-        around = [whole]
+        around = [whole := self._whole(trigger)]
         for section, _, key in (each.rpartition(".") for each in moments_of(whole)):
             section = section or self.section_of(key)
             # Of a shared part, it sees the parameters alone.
