@@ -162,8 +162,8 @@ class Catalogue:
                 item.fields[name] = fields[name].read(typed)
         item.requirements = [env.requirement(each) for each in spec.require]
         # An overlay may take away what one of its game's items changes.
-        known = context.definitions
-        gone = {k for k in context.removed if k not in known or known[k].hidden}
+        sheet = context.definitions
+        gone = {k for k in context.removed if k not in sheet or sheet[k].hidden}
         item.changes = read_changes({k: v for k, v in spec.changes.items() if k not in gone}, env)
         item.effect_type, item.acts = fold(spec.effect_type), bool(spec.actions)
         item.grants = read_grants(spec.grants, self._catalogues, env)

@@ -12,13 +12,14 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
 from statwright.language.values import fold
 from statwright.rules.compile.formulas.resolver import PLACEHOLDER
+from statwright.rules.load.overlay import merge
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.model.inputs import title
 from statwright.rules.model.reserved import GROUPS, OUT
 from statwright.rules.model.triggers import GONE, TIMES
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, NameKey
+from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, STEPS, NameKey
 from statwright.rules.upgrade.scope_index import ScopeIndex, VisibleNames
 
 # Keys that hold words with {formulas} in them.
@@ -139,19 +140,23 @@ class Renamer(NamedTuple):
             return {k: self._part(v, "", self.scopes.of_trigger(v)) for k, v in table.items()}
         if key in ("let", "gives"):
             return dict(self._in_order(table, scope))
+        if key == "steps":
+            return {self._word(STEPS, k): self._step(k, v, scope) for k, v in table.items()}
         if key in (*VALUE_SECTIONS, "fields", *names.GROUPS):
             space = names.GROUPS.get(key, PARTS)
-            inner = "step" if key == "steps" else ""
-            return {self._word(space, k): self._part(v, inner, scope) for k, v in table.items()}
+            return {self._word(space, k): self._part(v, "", scope) for k, v in table.items()}
         if key in ("set", "changes", "defaults", "traits", "prompts"):
             return {self._target(k, key, scope): self._part(v, "", scope) for k, v in table.items()}
         if key in ("start_turn", "end_turn"):
             scope = self.scopes.of_procedures([table])
-        if key == "step":
-            scope = scope.plus(NameKey(LOCALS, name) for name in table.get("let", ()))
-        if key == "step" and table.get("each") in {*scope.characters, *GROUPS}:
-            scope = scope._replace(characters=scope.characters | {table.get("as", "it")})
-        return {name: self._setting(table, name, key == "step", scope) for name in table}
+        return {name: self._setting(table, name, False, scope) for name in table}
+
+    def _step(self, key: str, step: Table, scope: VisibleNames) -> Table:
+        whole = merge(scope.steps.get(key, {}), step)
+        scope = scope.plus(NameKey(LOCALS, name) for name in whole.get("let", ()))
+        if whole.get("each") in {*scope.characters, *GROUPS}:
+            scope = scope._replace(characters=scope.characters | {whole.get("as", "it")})
+        return {name: self._setting(whole | step, name, True, scope) for name in step}
 
     def _in_order(self, formulas: Table, scope: VisibleNames) -> Iterable[tuple[str, SourceText]]:
         """Each sees only those above it."""

@@ -26,8 +26,8 @@ def with_rules_as_they_were(game_id: str, game: Table, older: Iterable[Table]) -
 
 def _rests_on(file: Table, patch: Table, game: Table) -> bool:
     """Whether it changes or removes something that the patch does, or reads one of its formulas."""
-    ours = {(section, key) for section, key, _ in names.named_items(patch) if section != "lists"}
-    ours |= {path for path in _removed(patch) if path[0] == "lists"}
+    ours = {path for path in _removed(patch) if path[0] == "lists"}
+    ours |= {(section, key) for section, key, _ in names.named_items(patch) if section != "lists"}
     if not (ours | set(_removed(patch))).isdisjoint(_removed(file)):
         return True
     for section, key, item in names.named_items(file):

@@ -1,7 +1,7 @@
 """Which names each formula can see, worked out without compiling."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from statwright.language.values import fold
@@ -32,6 +32,8 @@ class VisibleNames(NamedTuple):
     # The locals that are another character, as in `foe.armor`, and those that are worked out.
     characters: frozenset[str] = frozenset(["self", "opponent"])
     lets: frozenset[str] = frozenset()
+    # Each step with what it inherits, of which one file or item may write only a part.
+    steps: Mapping[str, Table] = {}
 
     def plus(self, members: Iterable[NameKey]) -> "VisibleNames":
         return self._replace(members=self.members.union(members))
@@ -98,10 +100,12 @@ class ScopeIndex:
 
     def of_procedures(self, procedures: Iterable[Table]) -> VisibleNames:
         written = {"shared": self._shared, "actions": dict(enumerate(procedures))}
-        members, characters, lets = map(set[Any], VisibleNames())
+        members, characters, lets = map(set[Any], VisibleNames()[:3])
+        whole_steps: Table = {}
         for each in apply_inheritance(written, MistakeLog(""))["actions"].values():
             members |= names.members("actions", each | {"steps": {}})
+            whole_steps = each.get("steps", {}) | whole_steps
             params, steps = each.get("params", {}), each.get("steps", {}).values()
             characters |= {key for key in params if params[key].get("type") == "character"}
             lets |= {key for scope in (each, *steps) for key in scope.get("let", ())}
-        return VisibleNames(frozenset(members), frozenset(characters), frozenset(lets))
+        return VisibleNames(frozenset(members), frozenset(characters), frozenset(lets), whole_steps)

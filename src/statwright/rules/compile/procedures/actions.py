@@ -62,7 +62,7 @@ def make_own_action(
     key: str, spec: ActionSpec, given: Mapping[str, Input], context: CompileContext
 ) -> Action:
     """One that is written inside an item, which gives it some parameters."""
-    env = action_scope(context)
+    env = action_scope(context, bundled=spec.at.file in bundled_ids())
     action = declare(key, spec, env, given)
     add_steps(action, spec, env)
     _offer_table_rolls(action, env)
@@ -72,7 +72,7 @@ def make_own_action(
 def action_scope(context: CompileContext, *, bundled: bool = False) -> Environment:
     """A ruleset's own name hides `self`, and each of the names for sides and the table.
 
-    An overlay's does not hide the latter from a trigger of its `bundled` game.
+    An overlay's does not hide the latter from a trigger or an item of its `bundled` game.
     """
     holders = {
         name: SceneParts(name, context.tallies, context.types)
