@@ -12,6 +12,7 @@ from statwright.play.durations import rename_awaited_fighters
 from statwright.play.order import Member, Order
 from statwright.play.scene import Scene, is_out, prompts
 from statwright.play.turns import winning_side
+from statwright.rules.model.reserved import NOTES, QUANTITY
 from statwright.views.charges import charges_of, parts_of
 from statwright.views.effects import own_effects
 from statwright.views.report import Report
@@ -63,6 +64,8 @@ class Fighter(Struct, kw_only=True):
     prompts: list[Prompt] = []
     parts: list[Uses] = []
     charges: list[Uses] = []
+    # Of the one who acts: the notes of their entries, which are for the table to play.
+    reminders: list[str] = []
 
     @property
     def waiting_parts(self) -> list[Uses]:
@@ -178,6 +181,11 @@ def _view_fighter(
         prompts=prompts_of(state, done if member.id == order.acting.id else ()),
         parts=parts_of(state),
         charges=charges_of(state),
+        reminders=[
+            f"{entry.name}: {fields[NOTES]}"
+            for entry, _, fields in (state.entries() if member.id == order.acting.id else ())
+            if fields[NOTES] and fields["active"] and QUANTITY not in fields
+        ],
     )
 
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from xlsxwriter import Workbook
 
 from statwright.documents.roster import reader
+from tests.documents.test_stat_blocks import BODY_2024, HEAD_2024
 from tests.web.browser.steps import field, finish, follow, open_dialog, press, value
 
 MONSTERS = b"Monster,Armour,HP,Race,Str\nGoblin,15,7,goblinoid,8\n<b>Ogre</b>,11,59,giant,19\n"
@@ -32,13 +33,29 @@ def test_columns_are_matched_by_eye_and_creatures_join_the_fight(table, visit):
     page.goto(f"{table.address}/tracker")
     follow(page, "Bestiary")
     field(page, "Search by name").fill("gob")
-    expect(page.locator(".creature")).to_have_count(1)
+    expect(page.locator(".creature")).to_have_count(6)
+    expect(page.locator(".creature .name").first).to_have_text("Goblin")
     field(page, "How many of Goblin").fill("6")
     press(page, "Add Goblin")
     expect(page.locator("#fight")).to_contain_text("Goblin 6")
     assert [campaign["Goblin 6"][key] for key in ("ac", "hp.max", "str")] == [15, 7, 10]
     campaign.undo()
     assert [row.name for row in campaign.roster().rows] == ["Ada"]
+
+
+def test_a_pasted_stat_block_is_previewed_and_then_shown_on_its_turn(table, visit):
+    page = visit(f"{table.address}/files")
+    field(page, "Or paste stat blocks").fill(HEAD_2024 + BODY_2024)
+    field(page, "Game").select_option("dnd-5e")
+    press(page, "Show what would happen")
+    expect(page.locator("#import")).to_contain_text("Mud Breath: DC 14 Dexterity save, 30 ft line")
+    expect(page.locator("#import")).to_contain_text("Not understood in Bog Stink")
+    press(page, "Import")
+    expect(page.locator("#import")).to_contain_text("Added: Mire Drake.")
+    table.campaign.start_fight(["Mire Drake"])
+    page.goto(f"{table.address}/tracker")
+    expect(page.locator("#stat-block")).to_contain_text("action, recharge 5-6")
+    expect(page.locator("#stat-block mark")).to_contain_text("forgets their own name")
 
 
 def test_the_sheet_and_header_are_chosen_and_bad_rows_skipped(table, visit):

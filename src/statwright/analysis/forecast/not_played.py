@@ -65,7 +65,7 @@ def _of_entries(kind: Kind, state: State) -> Iterator[_Gap]:
             yield entry.name, str(left_out), entry.name in played
             continue
         if fields[NOTES]:
-            yield entry.name, "Its notes are only words.", entry.name in played
+            yield entry.name, f"Its notes are only words: {fields[NOTES]}", entry.name in played
             continue
         # Plain possessions are not for fighting, nor are skills, unless some are weapons.
         is_idle = QUANTITY in fields or (owner.check and owner.key not in arms)

@@ -2,6 +2,7 @@
 
 import re
 
+from statwright.service.roster.bundled import bundled_creatures
 from statwright.service.sharing import links
 from statwright.service.sharing.user import User
 from statwright.service.transaction import Saved
@@ -33,10 +34,11 @@ def likely_foes(user: User, everyone: list[Saved]) -> set[int]:
     played = {link.character for link in links.links(user.campaign)}
     with user.campaign.reading() as tx:
         groups = [set(each.members) for each in tx.groups()]
+        creatures = {*tx.db.keys("creature"), *bundled_creatures(tx, played=True)}
         foes = {
             each.id
             for each in everyone
-            if re.search(" [0-9]+$", each.thing.key) or tx.db.find("creature", each.thing.key)
+            if re.search(" [0-9]+$", each.thing.key) or each.thing.key in creatures
         }
     foes -= played.union(*(each for each in groups if each & played))
     return foes.union(*(each for each in groups if each & foes and not each & played))

@@ -27,6 +27,10 @@ export function press(button) {
 async function upload(form, button) {
   const chooser = form.querySelector("[type=file]");
   const file = chooser.files[0] ?? new File([form.querySelector("[data-pasted]").value], "pasted.md");
+  if (!chooser.files.length && !file.size) {
+    chooser.focus();
+    return form.querySelector("[data-output]").replaceChildren(note("Choose a file, or paste some text.", "note"));
+  }
   // A browser will not read a file that has been changed or moved since it was chosen.
   const data = await file.arrayBuffer().catch(() => null);
   if (!data) {

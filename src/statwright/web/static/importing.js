@@ -35,11 +35,9 @@ form.addEventListener("input", ({ target }) => {
   // Either a file or pasted text is sent: whichever was given last.
   if (target === pasted) {
     chooser.value = "";
-    chooser.required = !pasted.value.trim();
     columns.replaceChildren();
   } else if (target === chooser) {
     pasted.value = "";
-    chooser.required = true;
     columns.replaceChildren();
     showColumns([]);
   } else if (place >= 0 || ["ruleset", "encoding"].includes(target.name)) {
