@@ -1,10 +1,9 @@
 """For each of the fifth edition's creatures, the level at which the sample party first beats it.
 
-    python -m benchmarks.creature_levels [--fights N] [--quick] [NAME]... > levels.jsonl
+    python -m benchmarks.creature_levels [--fights N] [NAME]... > levels.jsonl
     python -m benchmarks.creature_levels --report levels.jsonl
 
 The party keeps its scores, gear and spells at every level. A level of 21 means that none will do.
-`--quick` tries each change of tactics on fewer fights than a forecast does.
 """
 
 import argparse
@@ -19,7 +18,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import statwright as sw
-from statwright.analysis.forecast import search
 from statwright.character.unhurt import fully_recovered
 
 PARTY, TOP_LEVEL, FURTHEST = "@wayfarers", 20, 10
@@ -81,10 +79,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     parser.add_argument("--fights", type=int, default=200)
     parser.add_argument("--report", type=Path)
-    parser.add_argument("--quick", action="store_true")
     given = parser.parse_args()
-    if given.quick:
-        search.COMPILED = search.COMPILED._replace(steps=1_500, fewest=32, heats=[(4, 5)])
     if given.report:
         report(list(map(json.loads, given.report.read_text(encoding="utf-8").splitlines())))
         return

@@ -92,7 +92,8 @@ class SheetModifiers:
             in_use = fields["active"] and fields.get(QUANTITY, 1)
             every = [*owner.triggers, *item.triggers] if item else owner.triggers
             held = (t for t in every if (t.action.has_limit(fields) if t.recharges else in_use))
-            own += (Held(each.for_entry(fields), entry.name) for each in held)
+            apt = (each for each in held if each.is_for(owner.key, fields))
+            own += (Held(each.for_entry(fields), entry.name) for each in apt)
         for effect in self.effects:
             if ready := self._rules.effects.get(effect.source):
                 own += (Held(each, value=effect.value) for each in ready.triggers)

@@ -1,21 +1,17 @@
 """What a character has left to spend: charges, the parts of their turn, and their reactions."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any
 
 from statwright.character.state import State
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.scalar.compiler import Params
-from statwright.play.moves import every_move, needs_dice
+from statwright.play.moves import every_move
 from statwright.play.reactions import find_reactions, needed_params
 from statwright.play.trigger_run import own_params
 from statwright.play.uses import charges_key, charges_left, parts_left
-from statwright.rules.compile.catalogue import THIS
-from statwright.rules.compile.procedures.known_to_holder import tests_in
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action
-from statwright.rules.model.triggers import Held
 from statwright.views.sheet_model import Reaction, Uses
 
 
@@ -69,29 +65,17 @@ def parts_of(state: State) -> list[Uses]:
 
 
 def reaction_lines(state: State) -> list[Reaction]:
-    held = {each.key: each for each in _triggers_in_use(state) if each.trigger.reaction}
+    held = {each.key: each for each in state.triggers.held if each.trigger.reaction}
     return [
         Reaction(key, each.label, key in state.record.always, not needed_params(each))
         for key, each in held.items()
     ]
 
 
-def _triggers_in_use(state: State) -> Iterator[Held]:
-    """Every entry of a list holds the list's triggers, though its fields may rule some out."""
-    for held in state.triggers.held:
-        trigger, own = held.trigger, own_params(state, held) if held.entry else None
-        tests = (
-            tests_in(trigger.when) if own and trigger.when and not needs_dice(trigger.when) else ()
-        )
-        of_entry = takewhile(lambda each: each.locals_read == {THIS}, tests)
-        if all(each(state.frame, own or {}) for each in of_entry):
-            yield held
-
-
 def _limited(state: State) -> Iterator[tuple[str, Action, Params]]:
     for move in every_move(state, charged=True):
         if move.action.charges:
             yield move.label, move.action, move.params
-    for held in _triggers_in_use(state):
+    for held in state.triggers.held:
         if held.trigger.action.charges and (own := own_params(state, held)) is not None:
             yield held.label, held.trigger.action, own

@@ -1,11 +1,12 @@
 """Rules that react: an action that is written in place, and the moment that sets it off."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, structs
 
-from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.rules.load.spec import Role, TriggerSpec
 from statwright.rules.model.procedures import Action
 
@@ -58,6 +59,15 @@ class Trigger(Struct, kw_only=True):
     condition: str = ""
     # Whether all that it does is give back the uses that are counted under its key.
     recharges: bool = False
+    # The first tests of its `when`, where they read only optional fields of its entry.
+    entry_tests: list[Formula] = []
+
+    def is_for(self, owner: str, fields: Params) -> bool:
+        """A list's trigger may be for only some of its entries."""
+        if not self.entry_tests:
+            return True
+        entry = {self.entry_name: SimpleNamespace(list=owner, fields=fields, frame=NO_FRAME)}
+        return all(test(NO_FRAME, entry) for test in self.entry_tests)
 
     def for_entry(self, fields: Params) -> "Trigger":
         """An entry decides whether its triggers have charges, but not what they take."""

@@ -1,12 +1,15 @@
 """Read triggers, and the recharging of moves, which is a trigger too."""
 
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
+from statwright.language.resolved import Apply, Given, Local
 from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Compare, Constant, Logic, Node, walk
 from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.formulas.holders import CharacterParts, CheckParts
@@ -173,8 +176,26 @@ def _make_trigger(
     allow_lacking_picks(action, action.params, context.resolver.asked_for)
     if spec.reaction:
         trigger.known_when = known_to_holder(trigger, env)
+    trigger.entry_tests = _entry_tests(trigger, owner, context)
     trigger.first_test = _first_test(trigger)
     return trigger
+
+
+def _entry_tests(trigger: Trigger, owner: Owner, context: CompileContext) -> list[Formula]:
+    name = owner.entry_name
+    if trigger.when is None or (entry := owner.given.get(name)) is None or len(entry.lists) != 1:
+        return []
+    lists = (context.names.lists[key] for key in entry.lists if key in context.names.lists)
+    optional = {
+        f"{name}.{k}" for each in lists for k, field in each.fields.items() if field.optional
+    }
+
+    def is_plain(node: Node) -> bool:
+        if type(node) is Apply or type(node) is Local:
+            return node.name in {name, *optional}
+        return isinstance(node, Given | Constant | Compare | Logic)
+
+    return list(takewhile(lambda test: all(map(is_plain, walk(test.node))), tests_in(trigger.when)))
 
 
 def _first_test(trigger: Trigger) -> Formula | None:
