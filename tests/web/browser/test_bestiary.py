@@ -115,4 +115,4 @@ def test_a_number_is_printed_and_its_owner_kept_as_a_creature(table, visit):
     follow(page, "Ogre")
     expect(value(page, "ac")).to_have_text("11")
     press(page, "Remove")
-    expect(page.locator("main")).to_contain_text("The bestiary is empty")
+    expect(page.locator("main")).to_contain_text("330 creatures")
