@@ -89,7 +89,8 @@ class Option(Struct, eq=False, dict=True):
     @cached_property
     def effects(self) -> list[tuple[str, bool]]:
         """The name of each effect that it is for, and whether that goes on its taker."""
-        state, known, found = self.kind.state, self.move.params, []
+        state, found = self.kind.state, []
+        known = _worked_out(state, self.move, self.chosen)
         for step in self.action.steps:
             put = step.instruction
             if type(put) is PutEffect and put.name.locals_read <= known.keys():

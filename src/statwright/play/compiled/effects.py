@@ -91,8 +91,9 @@ def _facts_with(
     if effect.rounds:
         parts["rounds"] = effect.rounds if rounds is None else assuming(whole(rounds), 1, LARGEST)
         parts["place"] = code.memory.place
+        parts["rounds"] = loosened(parts["rounds"], 0, None)
     if settings.edge:
-        parts |= {"edge": EDGES[settings.edge], "whose": settings.whose}
+        parts |= {"edge": loosened(EDGES[settings.edge], 0, len(EDGES)), "whose": settings.whose}
     if effect.rounds or settings.edge:
         code.set(code.memory.timed, 1)
     facts = cleared([*namesakes, shape]) | {shape.fact(part): n for part, n in parts.items()}

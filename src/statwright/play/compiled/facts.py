@@ -1,6 +1,7 @@
 """A character as a flat mapping of facts: all that play can change, or that tells twins apart."""
 
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, msgpack, structs
@@ -22,7 +23,7 @@ class _Absent:
 ABSENT = _Absent()
 
 
-class EffectShape(Struct, frozen=True, cache_hash=True):
+class EffectShape(Struct, frozen=True, cache_hash=True, dict=True):
     """An effect without its numbers."""
 
     name: str
@@ -54,7 +55,7 @@ class EffectShape(Struct, frozen=True, cache_hash=True):
     def fact(self, part: str) -> "Fact":
         return Fact("effect", self, part)
 
-    @property
+    @cached_property
     def facts(self) -> list["Fact"]:
         parts = ("on", "value", "rounds", "place", "edge", "whose", "holds", "parent")
         return [*map(self.fact, parts), *(Fact("amount", self, key) for key, _ in self.changes)]

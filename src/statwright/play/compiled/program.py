@@ -82,6 +82,8 @@ class Program:
         self._functions: dict[Hashable, Function] = {}
         self._entries: list[Function] = []
         self._pending: list[Function] = []
+        # The triggers that wait for each occasion, given the effects that have been met so far.
+        self.holdings: dict[Hashable, Any] = {}
         self._compiled: dict[Function, _Compiled] = {}
         self._refreshers: dict[tuple[Kind, frozenset[int], bool], Function] = {}
         self._formulas: dict[int, tuple[object, list[Formula]]] = {}

@@ -57,7 +57,7 @@ def fire(code: Code, occasion: Occasion) -> Changes:
         (occasion.edge, occasion.subject, name) in program.awaited for name in occasion.names
     ):
         return changes
-    everyone = list(_holdings(tuple(program.kinds), occasion))
+    everyone = _holdings(program.kinds, occasion)
     for trigger in (each.held.trigger for each in everyone):
         changes |= {key: occasion.params[key] for key in trigger.changes if key in occasion.params}
         if trigger.once and not occasion.is_shared:
@@ -109,7 +109,16 @@ def _locals_read(code: Code, trigger: Trigger) -> set[str]:
     return roles | {name for each in formulas for name in each.locals_read}
 
 
-def _holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> Iterator[Holding]:
+def _holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> list[Holding]:
+    effects = tuple([kind.effects(WITH_TRIGGERS) for kind in kinds])
+    key = kinds, effects, occasion[:2], *occasion.names, occasion.outer and occasion.outer.known_as
+    known: dict[Any, list[Holding]] = kinds[0].program.holdings
+    if key not in known:
+        known[key] = list(_find_holdings(kinds, occasion))
+    return known[key]
+
+
+def _find_holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> Iterator[Holding]:
     """Those that wait for it, in order: the game's and its conditions', entries', and effects'."""
 
     def waits(trigger: Trigger) -> bool:
