@@ -3,9 +3,13 @@
 Every forecast starts from nothing but its characters, so its set-up is included.
 """
 
-import tracemalloc
+import argparse
+import os
+import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,11 +18,17 @@ import icepool
 import statwright as sw
 from benchmarks import plain_fights
 from benchmarks.plain_fights import Fighter
-from benchmarks.timing import duration, markdown_table, setting, times
+from benchmarks.startup import AS_INSTALLED, PEER, PROGRAM
+from benchmarks.timing import byte_compile, duration, markdown_table, setting, times
 
 _T = TypeVar("_T")
 # Plain Python takes the same time for each fight, so it is timed on this many and scaled.
 _PLAIN_FIGHTS = 30_000
+_VETERANS = ["Maren*2", "Bertil*2", "Isaude", "Tobiah"]
+_HORDE = [
+    "Ogre", "Troll", "Owlbear", "Wight", "Mummy", "Manticore",
+    "Hill Giant", "Wyvern", "Chimera", "Mage", "Gargoyle", "Young Red Dragon",
+]  # fmt: skip
 
 
 class Fight(NamedTuple):
@@ -75,57 +85,43 @@ def _printed(name: str, hp: int, ac: int, *attack: Any, **more: Any) -> sw.Chara
     return made.with_entry("attacks", "Weapon", fields)
 
 
-def _monsters() -> list[sw.Character]:
-    goblin = _printed("Goblin", 10, 15, 4, "1d6+2", "slashing", 1, dex=14, challenge="1/4")
-    return [
-        _printed("Ogre", 68, 11, 6, "2d8+4", "bludgeoning", 1, dex=8, challenge=2),
-        *[goblin] * 8,
-    ]
+def _printed_numbers(side: int, c: sw.Character) -> Fighter:
+    weapon: Any = c.record.entries[0].fields
+    aim, harm = (weapon["to_hit"], c["ac"]), _dice(weapon["damage"].replace(" ", ""))
+    return Fighter(side, c["hp"], c["initiative"], *aim, *harm, 0, weapon["multiattack"])
 
 
 def fifth() -> Fight:
-    def numbers(side: int, c: sw.Character) -> Fighter:
-        weapon: Any = c.record.entries[0].fields
-        aim, harm = (weapon["to_hit"], c["ac"]), _dice(weapon["damage"].replace(" ", ""))
-        return Fighter(side, c["hp"], c["initiative"], *aim, *harm, 0, weapon["multiattack"])
-
     heroes = [
         _printed("Fighter", 44, 18, 7, "1d8+4", "slashing", 2, dex=12),
         _printed("Rogue", 33, 15, 7, "1d8+4", "piercing", 1, dex=18),
         _printed("Cleric", 38, 18, 5, "1d6+2", "bludgeoning", 1),
         _printed("Wizard", 27, 12, 7, "2d10", "fire", 1, dex=14),
     ]
-    return Fight(heroes, _monsters(), numbers, plain_fights.criticals_and_death_saves)
+    goblin = _printed("Goblin", 10, 15, 4, "1d6+2", "slashing", 1, dex=14, challenge="1/4")
+    ogre = _printed("Ogre", 68, 11, 6, "2d8+4", "bludgeoning", 1, dex=8, challenge=2)
+    foes = [ogre, *[goblin] * 8]
+    return Fight(heroes, foes, _printed_numbers, plain_fights.criticals_and_death_saves)
 
 
-def casters() -> tuple[list[sw.Character], list[sw.Character]]:
-    """Spell slots, arrows, potions, a blessing that runs out, and foes who burn."""
+def dragon(campaign: sw.Campaign) -> Fight:
+    def numbers(side: int, c: sw.Character) -> Fighter:
+        if side:
+            return Fighter(side, c["hp"], c["initiative"], 10, c["ac"], 3, 6, 6, attacks=3)
+        if c is wizard:
+            return Fighter(side, c["hp"], c["initiative"], 7, c["ac"], 2, 10, 0)
+        return _printed_numbers(side, c)
 
-    def new(
-        name: str, gear: Sequence[str], spells: Sequence[str] = (), **scores: int
-    ) -> sw.Character:
-        made = _made("dnd-5e", name, level=5, con=14, **scores).with_entry("classes", name)
-        for list_name, entries in (("gear", gear), ("spells", spells)):
-            for entry in entries:
-                made = made.with_entry(list_name, entry)
-        return made
-
+    wizard = _made("dnd-5e", "Wizard", level=7, con=14, int=18).with_entry("classes", "Wizard")
+    wizard = wizard.with_entry("spells", "Magic missile").with_entry("spells", "Fire bolt")
     heroes = [
-        new("Fighter", ["Chain mail", "Longsword", "Potion of Healing"], str=18).with_effect(
-            "Bless"
-        ),
-        new("Rogue", ["Shortbow"], dex=18).with_entry("gear", "Arrows", quantity=20),
-        new(
-            "Cleric",
-            ["Breastplate", "Mace"],
-            ["Guiding bolt", "Sacred flame", "Cure wounds"],
-            wis=18,
-        ),
-        new("Wizard", ["Dagger"], ["Fire bolt", "Magic missile", "Fireball"], int=18),
+        _printed("Fighter", 96, 19, 8, "1d8+6", "slashing", 2, dex=12),
+        _printed("Paladin", 90, 19, 8, "2d6+5", "slashing", 2),
+        _printed("Rogue", 70, 16, 8, "5d6+5", "piercing", 1, dex=18),
+        wizard,
     ]
-    ogre, *goblins = _monsters()
-    burning = ogre.with_effect("Burning", rounds=3, each_turn="damage amount=1d6")
-    return heroes, [burning, ogre, *goblins[1:]]
+    foe = campaign.creature("Young Red Dragon").character
+    return Fight(heroes, [foe], numbers, plain_fights.breath_and_missiles)
 
 
 def _timed(work: Callable[[], _T], runs: int = 1) -> tuple[float, _T]:
@@ -134,14 +130,6 @@ def _timed(work: Callable[[], _T], runs: int = 1) -> tuple[float, _T]:
         start, result = process_time(), work()
         best = min(best, process_time() - start)
     return best, result
-
-
-def _peak(work: Callable[[], object]) -> str:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{peak / 1e6:.0f} MB"
 
 
 def _sampled(name: str, fight: Fight, counts: Sequence[int], tried: int) -> Iterator[list[str]]:
@@ -195,30 +183,54 @@ def _duel(first: int, second: int) -> list[str]:
     return [f"A duel at {first} and {second} points, beside icepool", "solved", *figures]
 
 
-def main() -> None:
-    print(setting("numpy", "icepool"), end="\n\n")
-    fights = {"Bulletproof Blues": blues(), "Bean Me!": beans(), "The fifth edition": fifth()}
-    rows = [
-        row
-        for name, fight in fights.items()
-        for row in _sampled(name, fight, (100_000, 1_000_000), _PLAIN_FIGHTS)
-    ]
-    rows += _sampled("Bulletproof Blues", blues(99), [100_000], _PLAIN_FIGHTS // 10)
-    rows.append(_duel(12, 15))
-    seconds, result = _timed(lambda: sw.forecast(*casters(), seed=1))
-    rows.append(
-        [
-            "Spells, potions and effects, 4 against 9",
-            f"{result.fights:,}",
-            duration(seconds),
-            "",
-            "",
-        ]
+def _process(*command: Any) -> tuple[float, float]:
+    """Its processor time, and the most megabytes that it held."""
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=AS_INSTALLED)
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    assert not child.returncode, command
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1_024
+
+
+def _processes(campaign: sw.Campaign, path: Path, every: int) -> Iterator[str]:
+    forecast = partial(_process, PROGRAM, "--campaign", path, "forecast", "--seed", "1")
+    rows = campaign.bestiary("", None, details=False, bundled=True).rows
+    peer = min(_process(*PEER)[0] for _ in range(5))
+    taken = sorted((forecast("@wayfarers", each.name)[0], each.name) for each in rows[::every])
+    middle, (most, name) = taken[len(taken) // 2][0], taken[-1]
+    yield (
+        f"The sample party against each of {len(taken)} creatures takes {duration(middle)} as a "
+        f"median, which is {times(middle / peer)} a d20 one-liner. The worst, {name}, takes "
+        f"{duration(most)}, or {times(most / peer)}."
     )
-    print(markdown_table(["Fight", "Fights", "Forecast", "Plain Python", "Ratio"], rows))
-    heroes, foes, *_ = fights["Bulletproof Blues"]
-    few, many = (_peak(partial(sw.forecast, heroes, foes, fights=n)) for n in (100_000, 1_000_000))
-    print(f"\nThe most memory in use is {few} for 100,000 fights, and {many} for 1,000,000.")
+    for name in _VETERANS:
+        campaign.edit(name.partition("*")[0], {"level": 17})
+    seconds, megabytes = forecast(",".join(_VETERANS), ",".join(_HORDE), "--fights", "10000")
+    yield (
+        f"Six heroes of level 17 against {len(_HORDE)} different creatures take "
+        f"{duration(seconds)} and {megabytes:.0f} MB for 10,000 fights."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--every", type=int, default=1, help="Take only every nth creature.")
+    every = parser.parse_args().every
+    byte_compile()
+    print(setting("wasmtime", "icepool", "d20"), end="\n\n")
+    with TemporaryDirectory() as folder, sw.Campaign(path := Path(folder, "fights")) as campaign:
+        campaign.add_samples()
+        fights = {"Bulletproof Blues": blues(), "Bean Me!": beans(), "The fifth edition": fifth()}
+        rows = [
+            row
+            for name, fight in fights.items()
+            for row in _sampled(name, fight, (100_000, 1_000_000), _PLAIN_FIGHTS)
+        ]
+        rows += _sampled("Bulletproof Blues", blues(99), [100_000], _PLAIN_FIGHTS // 10)
+        rows += _sampled("A dragon's breath and spells", dragon(campaign), [100_000], _PLAIN_FIGHTS)
+        rows.append(_duel(12, 15))
+        print(markdown_table(["Fight", "Fights", "Forecast", "Peer", "Ratio"], rows), flush=True)
+        for sentence in _processes(campaign, path, every):
+            print(f"\n{sentence}", flush=True)
 
 
 if __name__ == "__main__":

@@ -53,6 +53,18 @@ def test_a_miss_that_is_overruled_is_no_critical_hit_and_can_be_overruled_again(
         assert assert_compiled_as_played(([ada], [bo]), scenes=1)
 
 
+@pytest.mark.parametrize(
+    "name", ["Zombie", "Ghoul", "Troll", "Shadow", "Constrictor Snake", "Magma Mephit", "Specter"]
+)
+def test_for_a_bundled_creature(name, tmp_path):
+    weapon = {"to_hit": 5, "damage": "1d2 + 9", "damage_type": "slashing"}
+    hero = sw.ruleset("dnd-5e").new("Hero", {"hp.max": 60, "ac": 13}, "entered")
+    with sw.Campaign(tmp_path / "table.campaign") as table:
+        table.add_samples()
+        sides = [hero.with_entry("attacks", "Weapon", weapon)], [table.creature(name).character]
+    assert assert_compiled_as_played(sides, scenes=2) > 10
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_for_a_trigger_of_every_kind(seed):
     traits = list(ruleset(AMBUSH).new("A").state.rules.spec.lists["traits"].catalogue)

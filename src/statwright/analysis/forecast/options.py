@@ -152,9 +152,8 @@ def unfilled(action: Action) -> list[str]:
 def _distinct_choices(move: Move, rested: State) -> Iterator[dict[str, Any]]:
     """Not those that are refused even to one who is rested, or that change nothing."""
     action, seen = move.action, set()
-    steps_read = {
-        name for each in find_instances(action.steps, Formula) for name in each.locals_read
-    }
+    acting = action.steps, action.catches, action.most_targets, action.per_turn
+    steps_read = {name for each in find_instances(acting, Formula) for name in each.locals_read}
     for chosen in islice(_choices(move, rested.rules), MOST_CHOICES**2):
         known = _worked_out(rested, move, chosen) if action.chosen else {}
         tests = (each.that for each in action.requirements if each.that.locals_read <= known.keys())

@@ -24,7 +24,7 @@ def number_added(state: State, check: Check) -> int:
 def dice_added(state: State, check: Check, params: Params) -> Node | None:
     if not state.check_changes:
         return None
-    counted = _changes_to(state, {CHECKS + check.key, *_keys_read_by_bonus(check, params)})
+    counted = _changes_to(state, {CHECKS + check.key, *keys_read_by_bonus(check, params)})
     rolled: dict[str, list[Node]] = {}
     for each in counted:
         if each.amount.random:
@@ -66,7 +66,7 @@ def _mean(state: State, change: CheckModifier) -> Any:
     return dice.odds(found).mean if change.amount.random else found
 
 
-def _keys_read_by_bonus(check: Check, params: Params) -> set[str]:
+def keys_read_by_bonus(check: Check, params: Params) -> set[str]:
     keys = set()
     for node in walk(check.bonus.node) if check.bonus else ():
         if type(node) is Name:

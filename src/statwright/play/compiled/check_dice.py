@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from statwright.ir.expressions import UnsupportedError, Word, all_of
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Bound, Items, Node, Where, walk
-from statwright.play.checks.changes import _keys_read_by_bonus as keys_read_by_bonus
+from statwright.play.checks.changes import keys_read_by_bonus
 from statwright.play.checks.check_dice import CheckDice, DiceTotals, NamedRolls, with_named_rolls
 from statwright.play.checks.effect_dice import times_added
 from statwright.play.compiled import rolls
