@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Set
 from contextlib import contextmanager
-from typing import Protocol
 
 from msgspec import msgpack, structs
 
@@ -33,20 +32,11 @@ RoundsTaken = dict[tuple[int, Edge], set[tuple[str, int]]]
 encode_sorted = msgpack.Encoder(order="sorted").encode
 
 
-class ResolvedStep(Protocol):
-    """What a step does to one character, with every formula of the step worked out."""
-
-    def run(self, context: "PlayContext", who: int, by: int) -> None: ...
-
-
 class PlayContext(ABC):
     """A working copy of a scene. The caller's scene is never changed.
 
     Actions set off triggers, and triggers take actions, so `Engine` adds the firing of them.
     """
-
-    # Set where no one reads the events, so that `says` need not be evaluated.
-    quiet = False
 
     def __init__(self, scene: Scene, dice_source: DiceSource) -> None:
         self.dice_source = dice_source
@@ -98,9 +88,6 @@ class PlayContext(ABC):
         self.changes.append((who, before))
         self.states[who] = state
         self.version += 1
-
-    def apply_step(self, resolved: ResolvedStep, who: int, by: int) -> None:
-        resolved.run(self, who, by)
 
     @abstractmethod
     def listens(self, edge: Edge, subject: Subject, *parties: int) -> bool:

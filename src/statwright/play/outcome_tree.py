@@ -104,12 +104,11 @@ class OutcomeTree:
         action: Action,
         on: Sequence[int],
         set_aside: Set[int] = frozenset(),
-        by: int | None = None,
     ) -> None:
         assert isinstance(context.dice_source, DiceEnumerator)
         self._context, self._enumerator, self._set_aside = context, context.dice_source, set_aside
         self._scene = context.scene.with_states({})
-        self._action_run, self._on = ActionRun(context, who, action, on, by), on
+        self._action_run, self._on = ActionRun(context, who, action, on), on
         self._values = max(len(each.rules.definitions) for each in context.states.values())
         self.aside: dict[int, list[CharacterOutcome]] = {}
         # Whether a rule went on to read or change one who had been set aside.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec import structs
 
@@ -43,26 +43,6 @@ def require_can_act(actor: State, targets: Sequence[State]) -> None:
     for target in targets:
         if target.rules.family != actor.rules.family:
             raise RefusedError(f"{target.record.name} is from another game than {name}.", who=name)
-
-
-class CallStep(NamedTuple):
-    """Another action, which a step has someone take."""
-
-    action: str
-    arguments: tuple[tuple[str, Any], ...]
-    outer: OuterAction | None = None
-
-    def run(self, context: PlayContext, who: int, by: int) -> None:
-        state = context.states[who]
-        if (action := state.rules.actions.get(self.action)) is None:
-            name = state.record.name
-            raise RefusedError(f"{name}'s rules have no action '{self.action}'.", who=name)
-        try:
-            ActionRun(context, who, action, by=by, outer=self.outer).run(dict(self.arguments))
-        except StatwrightError as error:
-            if who == by or error.problem.who:
-                raise
-            raise error.with_prefix(state.record.name) from None
 
 
 class ActionRun(ActionEvaluator):
@@ -229,7 +209,7 @@ class ActionRun(ActionEvaluator):
                 case[name] = self.evaluate(formula, case)
             if step.hit:
                 self._record_hit(self.id_of_role(step.on, case), step.hit, case)
-            if step.says and not self.context.quiet:
+            if step.says:
                 self.context.say(self.id_of_role(step.on, case), self.evaluate(step.says, case))
         if step.told and cases:
             self._set_history_sentence(step.told)
@@ -244,11 +224,22 @@ class ActionRun(ActionEvaluator):
             who = self.id_of_role(step.on, case)
             if isinstance(step.instruction, ActionCall):
                 arguments = evaluate_arguments(step.instruction.arguments, case, self.evaluate)
-                call = CallStep(step.instruction.action, tuple(arguments.items()), self)
-                self.context.apply_step(call, who, self.who)
+                self._have_taken(who, step.instruction.action, arguments)
             else:
                 steps.run_instruction(self, step.instruction, who, case)
                 self.context.notice(self)
+
+    def _have_taken(self, who: int, key: str, arguments: Mapping[str, Any]) -> None:
+        state = self.context.states[who]
+        name = state.record.name
+        if (action := state.rules.actions.get(key)) is None:
+            raise RefusedError(f"{name}'s rules have no action '{key}'.", who=name)
+        try:
+            ActionRun(self.context, who, action, by=self.who, outer=self).run(arguments)
+        except StatwrightError as error:
+            if who == self.who or error.problem.who:
+                raise
+            raise error.with_prefix(name) from None
 
     def _set_history_sentence(self, told: tuple[str, ...]) -> None:
         taken = structs.replace(self.action, told=told)
