@@ -164,10 +164,14 @@ def test_undead_fortitude_has_the_odds_of_its_save(campaign):
 
 
 def test_a_side_has_its_xp_and_the_party_its_budget(against):
-    values = {each.label: each.value for each in against("Ogre").table_values() if each.value}
-    assert values == {
-        "XP": 450,
-        "Low XP budget": 50,
-        "Moderate XP budget": 75,
-        "High XP budget": 100,
-    }
+    assert [each.text for each in against("Wolf").table_values()] == [
+        "50, a low difficulty",
+        "budget 50 low, 75 moderate, 100 high",
+    ]
+
+
+def test_an_area_takes_its_part_of_the_turn_once_however_many_it_catches(against):
+    table = against("Adult Green Dragon")
+    table.spawn("Wolf", join=True, side=2)
+    table.do("Foe", "Noxious Miasma", on=["Ada", "Wolf"])
+    assert parts_left(table["Foe"].state)["legendary"] == 2
