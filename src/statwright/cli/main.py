@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 _INTERRUPTED = 130
 # More than a short command makes, nearly all of which it keeps until it ends.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 400_000
 
 
 def main(args: Sequence[str] | None = None) -> int:
