@@ -128,7 +128,8 @@ class ActionRun(ActionEvaluator):
         if action.charges:
             self.context.update(self.who, uses.with_charge_spent(self.state, action, self.given))
         if self._takes_parts and self.context.order and self.context.order.has(self.who):
-            repeated = action.per_turn or action.routine
+            at_once = action.target and action.target.several
+            repeated = (action.per_turn or action.routine) and not at_once
             for _ in self._on if repeated and self._on else [None]:
                 spent = uses.with_parts_spent(self.state, action, self.given)
                 self.context.update(self.who, spent)
