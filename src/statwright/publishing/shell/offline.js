@@ -5,9 +5,11 @@ import { root, site } from "./site.js";
 /** The index page goes in last, so the cache never holds one without its files. */
 export async function keepOffline() {
   const state = document.documentElement.dataset;
+  const note = document.getElementById("caching");
   try {
     await navigator.serviceWorker.register(`${root}statwright-offline.js`);
     await navigator.serviceWorker.ready;
+    note.textContent = "Fetching the rest, to work offline…";
     const cache = await caches.open(`statwright ${root}`);
     const urls = [...Object.keys(site.sizes), ...site.extras].map((path) => root + path);
     const held = new Set((await cache.keys()).map(({ url }) => url));
@@ -25,4 +27,5 @@ export async function keepOffline() {
     // There is no HTTPS, no room or no network. Play goes on, and the next visit tries again.
     state.offline = "failed";
   }
+  note.textContent = "";
 }
