@@ -17,16 +17,22 @@ _GIVEN, _OUT = Path("/given"), Path("/out")
 # Where the worker unpacks them too.
 _PACKAGES = Path("/packages")
 _UNUSED = ("__pycache__", "bin", "tests", "test", "include", "sboms", "*.pyi", "*.a", "RECORD")
+_UNUSED_OF_PYDANTIC = ("v1", "mypy.py")
+_UNUSED_STANDARD = ("_pyrepl", "multiprocessing", "unittest")
 # Without their own source, these import everything at once, which Pyodide cannot.
 _READ_AS_TEXT = (_PACKAGES / "anyio/__init__.py", _PACKAGES / "anyio/abc/__init__.py")
 
 
 def pack_libraries() -> None:
     shutil.unpack_archive("/runtime/python_stdlib.zip", standard := Path("/standard"))
+    for name in _UNUSED_STANDARD:
+        shutil.rmtree(standard / name)
     _compile(standard, is_lean=True)
     _pack(standard, _OUT / "standard.pack")
     for library in _GIVEN.iterdir():
-        shutil.copytree(library, _PACKAGES, ignore=shutil.ignore_patterns(*_UNUSED))
+        shutil.copytree(
+            library, _PACKAGES, ignore=shutil.ignore_patterns(*_UNUSED, *_UNUSED_OF_PYDANTIC)
+        )
         _compile(_PACKAGES, is_lean=library.name == "start")
         _pack(_PACKAGES, _OUT / f"{library.name}.pack")
         shutil.rmtree(_PACKAGES)

@@ -28,6 +28,8 @@ def install(upload: Upload) -> None:
     vars(child_process).update(in_child=_in_child)
     sys.modules["statwright.ir.runtime"] = webassembly
     sys.modules["fastapi.openapi.models"] = _Placeholders("fastapi.openapi.models")
+    # It is left out, and FastAPI would search for it again at every parameter.
+    sys.modules["pydantic.v1"] = None  # type: ignore[assignment]
     sys.meta_path.insert(0, _LibraryFetcher(upload))
     # Each of these imports the modules above, and so comes after their change.
     from statwright.browser import lazy_routes, precompile, svg_charts

@@ -83,6 +83,11 @@ def test_after_one_visit_everything_works_offline(table, visit, host):
     for kind, start in {"pdf": "%PDF", "xlsx": "PK", "html": "<!doc"}.items():
         body = json.dumps({"who": ["Ace", "Ada", "Grom"], "format": kind})
         assert page.request("POST", "/api/export", body)[1].startswith(start)
+    # Telling this file's encoding needs chardet.
+    upload = """async () => (await shell.request("/api/import?name=a.csv&ruleset=vers", {
+      method: "POST", body: Uint8Array.from("name\\nRenée Lefèvre", (x) => x.charCodeAt()),
+    })).text()"""
+    assert json.loads(page.tab.evaluate(upload))["characters"][0]["name"] == "Renée Lefèvre"
     # The first of these needs flint, and the second is deeper than Python's recursion limit.
     for expression in ("300d20", "-(1*" * 49 + "d2" + "+1)" * 49):
         [odds] = json.loads(get(f"/api/odds?e={expression.replace('+', '%2B')}"))
