@@ -19,9 +19,11 @@ from pathlib import Path
 from types import CellType, CodeType, FunctionType
 from typing import IO, Any, TypeVar
 
-from statwright.rules.compile.catalogue import Catalogue
-from statwright.rules.load.layers import GAMES
+from statwright.language.scalar.compiler import Formula
+from statwright.rules.load.layers import GAMES, Layer
+from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.program import Program
+from statwright.rules.model.reserved import ATTACK
 from statwright.rules.rules import Rules
 
 FOLDER = GAMES / "__pycache__"
@@ -99,19 +101,32 @@ class _Pickler(pickle.Pickler):
             shelf.data[key] = zlib.compress(file.getvalue(), 1)
         return shelf
 
+    def _prepare(self, rules: Rules) -> None:
+        """Compile what most commands work out, and shelve what few of them read."""
+        spec, quick = rules.spec, [a for k, a in rules.actions.items() if a.quick or k == ATTACK]
+        often: list[object] = [quick, rules.checks, rules.limits, rules.layout, rules.fight]
+        for owner in rules.lists.values():
+            often += [owner.values, [owner.catalogue[key].grants for key in owner.catalogue]]
+        for formula in find_instances(often, Formula, MESSAGE_FIELDS):
+            formula.compile()
+        for key, owner in rules.lists.items():
+            items = owner.catalogue
+            # A sheet shows the charges of an action. A command takes at most one of the others.
+            charged = [each for each in items if items[each].has_charges({})]
+            items.compiled_actions = self._shelve({each: items.actions(each) for each in charged})
+            items.compiled = self._shelve(items.compiled)
+            spec.lists[key].catalogue = items.raw_items = self._shelve(items.raw_items)
+        rules.effects, spec.effects = self._shelve(rules.effects), self._shelve(spec.effects)
+        spec.actions, spec.shared = self._shelve(spec.actions), self._shelve(spec.shared)
+
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is Rules:
-            spec = thing.spec
-            thing.effects, spec.effects = self._shelve(thing.effects), self._shelve(spec.effects)
-            spec.actions, spec.shared = self._shelve(spec.actions), self._shelve(spec.shared)
+            self._prepare(thing)
         if type(thing) is Program:
             # Compiling the sheet is much of what a snapshot saves.
             thing.compute, thing.placements  # noqa: B018
-        if type(thing) is Catalogue:
-            # A sheet shows the charges of an action. A command takes at most one of the others.
-            charged = [key for key in thing if thing[key].has_charges({})]
-            thing.compiled_actions = self._shelve({key: thing.actions(key) for key in charged})
-            thing.compiled = self._shelve({key: thing[key] for key in thing})
+        if type(thing) is Layer:
+            return Layer, (thing.id, self._shelve(thing.table), thing.bundled)
         if type(thing) is CodeType:
             return marshal.loads, (marshal.dumps(thing),)
         if type(thing) is not FunctionType:

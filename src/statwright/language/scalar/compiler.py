@@ -72,7 +72,13 @@ class Formula:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rolled = [each for each in walk(self.node) if id(each) in self.random]
-        return _unpickle_formula, (self.node, self.type, self.text, rolled)
+        compiled = {"_function": self._function} if "_function" in vars(self) else None
+        return _unpickle_formula, (self.node, self.type, self.text, rolled), compiled
+
+    def compile(self) -> None:
+        """Do now what its first use would."""
+        if not self.random:
+            self._function  # noqa: B018
 
     @cached_property
     def reads_sheet(self) -> bool:

@@ -68,19 +68,19 @@ class Catalogue:
     ) -> None:
         self._owner, self._catalogues, self._context = owner, catalogues, context
         # Each item as each file wrote it, lowest file first.
-        self._raw_items: Mapping[str, Mapping[str, RawItem]] = context.spec.lists[owner].catalogue
+        self.raw_items: Mapping[str, Mapping[str, RawItem]] = context.spec.lists[owner].catalogue
         self.compiled: dict[str, CatalogueItem] = {}
         self.compiled_actions: dict[str, dict[str, Action]] = {}
         self._missing_by_item: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
-        return len(self._raw_items)
+        return len(self.raw_items)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._raw_items)
+        return iter(self.raw_items)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._raw_items
+        return key in self.raw_items
 
     def __getitem__(self, key: str) -> CatalogueItem:
         if key not in self.compiled:
@@ -110,19 +110,19 @@ class Catalogue:
 
     def find(self, name: str) -> str | None:
         """The key of the item that a typed name means, however its words are joined."""
-        return find_key(name, self._raw_items) or self._by_label.get(_without_spaces(name))
+        return find_key(name, self.raw_items) or self._by_label.get(_without_spaces(name))
 
     def nearest(self, name: str) -> str | None:
         """The key of an item whose name has all of these words, or is spelt almost alike."""
         words, labels = (
             set(entry_key(name).split()),
-            {self.label(key): key for key in self._raw_items},
+            {self.label(key): key for key in self.raw_items},
         )
         having = (label for label in labels if words <= set(entry_key(label).split()))
         return labels.get(min(having, key=len, default=None) or find_likely_typo(name, labels))
 
     def label(self, key: str) -> str:
-        versions = (each.raw for each in reversed(list(self._raw_items[key].values())))
+        versions = (each.raw for each in reversed(list(self.raw_items[key].values())))
         labels = (raw.get("label") for raw in versions if isinstance(raw, dict))
         return next((each for each in labels if isinstance(each, str)), "") or title(key)
 
@@ -138,7 +138,7 @@ class Catalogue:
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
-        return {_without_spaces(self.label(key)): key for key in self._raw_items}
+        return {_without_spaces(self.label(key)): key for key in self.raw_items}
 
     @cached_property
     def _search_index(self) -> dict[str, tuple[str, str]]:
@@ -147,7 +147,7 @@ class Catalogue:
             return " ".join(part for raw in tables for part in raw.values() if type(part) is str)
 
         return {
-            k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._raw_items.items()
+            k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self.raw_items.items()
         }
 
     def _compile_item(self, key: str, spec: ItemSpec, report: MistakeLog) -> CatalogueItem:
@@ -197,7 +197,7 @@ class Catalogue:
         return made
 
     def _spec(self, key: str, report: MistakeLog) -> ItemSpec:
-        table = read_item(self._raw_items[key].values(), report)
+        table = read_item(self.raw_items[key].values(), report)
         if written := {key: table[key] for key in ("actions", "triggers") if key in table}:
             whole = apply_inheritance({"shared": self._context.shared} | written, report)
             table |= {key: whole[key] for key in written}
