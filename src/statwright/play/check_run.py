@@ -9,7 +9,7 @@ from msgspec import structs
 
 from statwright import dice
 from statwright.character.parameters import read_value
-from statwright.language.syntax.tree import Constant, Number
+from statwright.language.syntax.tree import Number
 from statwright.play.checks.attempt import Outcomes, PreparedCheck
 from statwright.play.checks.prepare import attempt
 from statwright.play.checks.result import CheckResult, Retake
@@ -214,13 +214,8 @@ def _overruled(
     """It takes the nearest grade that agrees, if there is one, and can no longer be followed up."""
     if success is None or success == result.success:
         return result
-    grades, keys = made.check.grades, list(made.check.grades)
-    was = keys.index(result.grade_key) if result.grade_key else 0
-    # Where a roll can have no grade, the grades are for the remarkable, such as a critical hit.
-    covers_all = bool(keys) and type(grades[keys[-1]].when.node) is Constant
-    agreeing = [key for key in keys if covers_all and grades[key].success == success]
-    key = min(agreeing, key=lambda key: abs(keys.index(key) - was), default="")
-    label = grades[key].label if key else ""
+    key = made.check.nearest_grade(result.grade_key, success)
+    label = made.check.grades[key].label if key else ""
     return structs.replace(
         result,
         success=success,
