@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 from statwright.character.entry_arguments import EntryArgument, usable_entries
 from statwright.character.state import State
 from statwright.errors import StatwrightError
-from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
-from statwright.language.syntax.tree import walk
 from statwright.play.uses import charges_left
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.inputs import find_key
@@ -179,7 +177,7 @@ def refusal_reason(state: State, move: Move) -> str:
 
 def needs_dice(formula: Formula) -> bool:
     """Whether it rolls, or makes or asks about a check."""
-    return bool(formula.random) or any(type(node) is Ask for node in walk(formula.node))
+    return bool(formula.random or formula.asks)
 
 
 def _evaluate_count(formula: Formula | None, state: State, params: Params, usual: int) -> int:

@@ -71,4 +71,4 @@ def _not_played(
             yield held.label, f"Someone must choose its {' and '.join(keys)}."
     for option in options:
         if option in tactics.unweighed:
-            yield option.move.label, "There was no time to weigh it, since the engine had to play."
+            yield option.move.label, "There was no time to weigh it."
