@@ -62,6 +62,8 @@ def test_a_site_is_small_has_its_licenses_and_names_no_path_of_this_machine(cli)
     cli("publish --out site")
     site = described("site")
     later = {f"{site['python']}/{module}.pack" for module in downloads.ON_IMPORT}
+    # Nor does the first page fetch the licenses, or the editor's library.
+    later |= {path for path in site["sizes"] if path.endswith(".txt") or "/vendor/" in path}
     first = [Path("site", path).read_bytes() for path in site["sizes"].keys() - later]
     assert sum(len(gzip.compress(each, 6)) for each in first if each) < 16_000_000
 
