@@ -74,6 +74,8 @@ class Engine(PlayContext):
         return self._bystanders
 
     def _bystanders_at(self, occasion: Occasion) -> list[int]:
+        if not self._is_in_fight(occasion.parties):
+            return []
         moments = {(occasion.edge, occasion.subject, name) for name in occasion.names}
         groups = [
             ids for watched, ids in self.bystanders.items() if not watched.isdisjoint(moments)
@@ -89,9 +91,13 @@ class Engine(PlayContext):
             index = (state := states[who]).modifiers.triggers
             if kind in index.waiting and index.may_fire(state.values):
                 return True
-        if self.order is None:
+        if not self._is_in_fight(parties):
             return False
         return any(each[:2] == kind for watched in self.bystanders for each in watched)
+
+    def _is_in_fight(self, parties: Iterable[int]) -> bool:
+        """What is done outside the fight has no bystanders, so no fighter is looked up for it."""
+        return self.order is not None and not self.order.sides.keys().isdisjoint(parties)
 
     def results_read(self, check: str, outer: OuterAction | None, *parties: int) -> Set[str]:
         around = outer.action.known_as if outer else frozenset()
