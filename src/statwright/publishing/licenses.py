@@ -54,6 +54,5 @@ def _unstated(node_modules: Path) -> Iterator[tuple[str, str]]:
 
 def _of_libraries(libraries: Path) -> Iterator[tuple[str, str]]:
     for package in map(metadata.Distribution.at, sorted(libraries.glob("*/*.dist-info"))):
-        source = f"https://pypi.org/project/{package.name}/{package.version}/"
-        heading = f"{package.name} {package.version}. Its source: {source}"
+        heading = f"{package.name} {package.version}. Its source is that Python package."
         yield heading, "\n\n".join(_license_files(package))
