@@ -58,11 +58,15 @@ def fire(code: Code, occasion: Occasion) -> Changes:
     ):
         return changes
     everyone = _holdings(program.kinds, occasion)
-    for trigger in (each.held.trigger for each in everyone):
+    triggers = [each.held.trigger for each in everyone]
+    for trigger in triggers:
         changes |= {key: occasion.params[key] for key in trigger.changes if key in occasion.params}
-        if trigger.once and not occasion.is_shared:
-            for side in (0, 1):
-                code.set(program.taken_once[trigger.key][side], 0)
+    # Each moment has its own count of `once`, and this one may come in the middle of another.
+    once = {each.key: None for each in triggers if each.once and not occasion.is_shared}
+    marks = [program.taken_once[key][side] for key in once for side in (0, 1)]
+    outer_marks = [code.keep(mark) for mark in marks]
+    for mark in marks:
+        code.set(mark, 0)
     outer, target = occasion.outer, occasion.target
     listed = (outer.who if outer else None, occasion.actor, target)
     parties: list[Any] = [each for each in dict.fromkeys(listed) if each is not None]
@@ -78,7 +82,10 @@ def fire(code: Code, occasion: Occasion) -> Changes:
             changes = fold_targets(code, party, changes, partial(fire_for, parties[:place]))
     watching = (each for each in everyone if each.held.trigger.roles & BYSTANDERS)
     watchers = {kind: None for each in watching for kind in each.kinds}
-    return dict(fold_fighters(code, list(watchers), changes, partial(fire_for, parties)))
+    changes = dict(fold_fighters(code, list(watchers), changes, partial(fire_for, parties)))
+    for mark, was in zip(marks, outer_marks, strict=True):
+        code.set(mark, was)
+    return changes
 
 
 def outer_for(code: Code, outer: Outer, occasions: list[Occasion]) -> Outer | None:
