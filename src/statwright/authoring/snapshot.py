@@ -98,7 +98,7 @@ class _Pickler(pickle.Pickler):
         shelf = _Shelf()
         for key, part in parts.items():
             _Pickler(file := BytesIO()).dump(part)
-            shelf.data[key] = zlib.compress(file.getvalue(), 1)
+            shelf.data[key] = zlib.compress(file.getvalue())
         return shelf
 
     def _prepare(self, rules: Rules) -> None:

@@ -67,4 +67,4 @@ def _pack(folder: Path, path: Path) -> None:
     with ZipFile(whole := BytesIO(), "w") as archive:
         for file in sorted(each for each in folder.rglob("*") if each.is_file()):
             archive.writestr(ZipInfo(str(file.relative_to(folder))), file.read_bytes())
-    path.write_bytes(gzip.compress(whole.getvalue(), 6, mtime=0))
+    path.write_bytes(gzip.compress(whole.getvalue(), 9, mtime=0))
