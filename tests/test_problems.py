@@ -13,7 +13,11 @@ from statwright.cli.output import flag_advice
 from statwright.errors import Remedy
 
 SOURCE = Path(sw.__file__).parent
-BELOW_THE_TERMINAL = [path for path in SOURCE.rglob("*.py") if SOURCE / "cli" not in path.parents]
+# The flags in that module are those of pip and npm.
+BELOW_THE_TERMINAL = sorted(
+    {path for path in SOURCE.rglob("*.py") if SOURCE / "cli" not in path.parents}
+    - {SOURCE / "publishing/downloads.py"}
+)
 FLAG = re.compile(r"(?<![\w(-])--[a-z]{2}|\(--[a-z-]+ [A-Z]")
 WORDING = re.compile(r"str\((error|fault|problem)\)|.*\.(message|reason|heading)")
 SEARCHES = {"startswith", "endswith", "partition", "find", "index"}

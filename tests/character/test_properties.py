@@ -88,7 +88,8 @@ def test_every_explanation_adds_up_and_names_its_effects(game_id, data):
     character = data.draw(characters(game_id, most_moves=10))
     for key, value in character.values.items():
         explanation = character.explain(key)
-        assert explanation.steps[0].value == value
+        # An empty text is explained by what the sheet shows in its place.
+        assert explanation.steps[0].value == (explanation.text if value == "" else value)
         for step in explanation.steps[:3]:
             if step.working and isinstance(step.value, int | Fraction):
                 assert sw.roll(step.working).total == step.value, step

@@ -80,8 +80,8 @@ def test_a_class_is_the_catalogues_and_adds_nothing_to_a_printed_number(campaign
 
 
 def test_an_empty_cell_in_a_formula(campaign):
-    formulas = {"hp.bonus": "hp-8-(con-10)//2", "level": "hp // Size"}
-    done = load(campaign, "name,hp,con,Size\nX,68,,\n", formulas=formulas)
+    formulas = {"hp.bonus": "hp-8-(con-10)//2", "level": "hp // Bulk"}
+    done = load(campaign, "name,hp,con,Bulk\nX,68,,\n", formulas=formulas)
     assert figures(campaign["X"]) == (68, 68, 10)
     assert done.characters[0].notices == ["Empty, and so left at the default: Constitution, Level."]
 

@@ -44,10 +44,15 @@ def one_of_each(party):
 
 
 @pytest.mark.parametrize(("paper", "width"), [("a4", 595), ("letter", 612)])
-def test_every_sample_has_one_page_to_itself(party, paper, width):
+def test_every_sample_starts_a_page_and_needs_no_more_than_its_share(party, paper, width):
     document = party.export_bytes("pdf", paper=paper)
-    assert len(pages(document)) == len(document.names)
-    assert all(map(str.startswith, pages(document), document.names))
+    printed = iter(pages(document))
+    for name in document.names:
+        assert next(printed).startswith(name)
+        # A hero of the fifth edition has a page of features, gear and spells too.
+        if any(each.list == "classes" for each in party[name].record.entries):
+            next(printed)
+    assert list(printed) == []
     assert round(PdfReader(io.BytesIO(document.data)).pages[-1].mediabox.width) == width
     assert document.notices == []
 

@@ -68,9 +68,7 @@ class Sweeper:
             except StatwrightError as error:
                 if not axis.is_items:
                     raise
-                self._skipped[str(error) if str(value) in str(error) else f"{value}: {error}"] = (
-                    None
-                )
+                self._skipped[f"{value}: {error}"] = None
                 return None
         return matchup
 

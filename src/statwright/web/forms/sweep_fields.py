@@ -30,7 +30,7 @@ class AxisPicker(NamedTuple):
 
     @property
     def text(self) -> str:
-        """As `--vary` takes it."""
+        """As a forecast takes it in `vary`."""
         return f"{self.name}={','.join(self.values)}" if self.values else self.name
 
 
