@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import statwright as sw
 from tests.analysis.both_ways import assert_compiled_as_played
 from tests.analysis.fights import FIGHTS, ROOT, characters, new, ruleset
-from tests.play.test_drawn_triggers import QUICK, parties
+from tests.play.test_drawn_triggers import BASE, QUICK, parties
 from tests.support import inline_game
 
 AMBUSH = ROOT / "tests/play/ambush.toml"
@@ -74,6 +74,18 @@ def test_for_a_trigger_of_every_kind(seed):
         new(AMBUSH, k, traits={t: {} for t in own}) for k, own in zip("ABCD", shares, strict=True)
     ]
     assert assert_compiled_as_played((four[:2], four[2:]), scenes=4, seed=seed) > 20
+
+
+def test_for_once_a_side_at_a_moment_inside_another():
+    traits = """
+    [lists.traits.catalogue]
+    dive.triggers.rule = { before = "prone", steps.s.effect = "prone", charges = 1 }
+    grab.triggers.rule = { before = "prone", role = "foe", stop = true, charges = 1, once = "side" }
+    """
+    game = inline_game(BASE + traits)
+    catchers = [game.new(name).with_entry("traits", "grab") for name in "AB"]
+    divers = [game.new(name).with_entry("traits", "dive") for name in "XY"]
+    assert assert_compiled_as_played((catchers, divers), scenes=4)
 
 
 @settings(UNSHRUNK, max_examples=40)
