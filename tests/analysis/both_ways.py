@@ -8,7 +8,7 @@ from functools import partial
 from math import prod
 
 from statwright.analysis.forecast.fights.arena import Arena
-from statwright.analysis.forecast.fights.engine_referee import Table
+from statwright.analysis.forecast.fights.engine_referee import RefereedTurns
 from statwright.analysis.forecast.lineup import Assumptions, Fighter, Lineup
 from statwright.analysis.forecast.simulator import Simulator
 from statwright.analysis.forecast.tactics import Tactics
@@ -148,7 +148,7 @@ def summary(before, after, *header):
 
 def play(scene, dice_source, option, taker, targets):
     """The scene afterwards, or None if the move is refused. With no option, the turn passes."""
-    table = Table(scene, scene.order, dice_source)
+    table = RefereedTurns(scene, scene.order, dice_source)
     table.wants = lambda *_: True
     if option is None:
         table.end_turn()

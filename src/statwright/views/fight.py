@@ -47,7 +47,7 @@ class Badge(NamedTuple):
     condition: bool
 
 
-class Fighter(Struct, kw_only=True):
+class FighterSummary(Struct, kw_only=True):
     id: int
     name: str
     ruleset: str
@@ -102,7 +102,7 @@ class FightView(Struct, kw_only=True):
     round: int
     # The name of the one whose turn it is.
     turn: str
-    members: list[Fighter]
+    members: list[FighterSummary]
     revision: int
     # Once a fight with sides is decided: the side that is left standing, or 0 if neither is.
     winner: int | None = None
@@ -155,13 +155,13 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
 
 def _view_fighter(
     member: Member, order: Order, state: State, done: Container[str], links: Mapping[Link, str]
-) -> Fighter:
+) -> FighterSummary:
     """`links` names each effect in the fight that others hang on, with whose it is."""
     rules, effects = state.rules, own_effects(state)
     for line, effect in zip(effects, state.effects, strict=True):
         if effect.hangs_on and effect.hangs_on in links:
             line.hangs_on = links[effect.hangs_on]
-    return Fighter(
+    return FighterSummary(
         id=member.id,
         name=state.record.name,
         ruleset=state.record.ruleset,

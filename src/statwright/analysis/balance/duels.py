@@ -36,7 +36,7 @@ _CLEAR_LEAD = 0.05
 _WEAPONS_SAMPLED = 5
 
 
-class Item(NamedTuple):
+class ListedItem(NamedTuple):
     owner: EntryList
     name: str
 
@@ -154,13 +154,13 @@ def _item_worth(
             yield DuelWorth(label=item.name, kind=kind, gain=gain, price=paid[0] if paid else None)
 
 
-def _with_each(character: Character) -> Iterator[tuple[Item, Character]]:
+def _with_each(character: Character) -> Iterator[tuple[ListedItem, Character]]:
     """With each item that they can take, or have."""
     for owner in character.state.rules.lists.values():
         own = [each.name for each in character.record.entries if each.list == owner.key]
         for name in dict.fromkeys([*own, *item_names(character.state, owner)]):
             with suppress(StatwrightError):
-                yield Item(owner, name), with_one_of(owner.key, [name], character, name)
+                yield ListedItem(owner, name), with_one_of(owner.key, [name], character, name)
 
 
 def _weapons(character: Character) -> list[str]:

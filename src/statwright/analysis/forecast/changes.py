@@ -15,7 +15,7 @@ Rules = tuple[Rule, ...]
 _HURT = (2, 4)
 
 
-class Change(NamedTuple):
+class TacticChange(NamedTuple):
     """It is made to whatever the tactics are by then, so several can be kept one after another."""
 
     apply: Callable[[Tactics], Tactics]
@@ -30,14 +30,16 @@ def changes_for(
     tactics: Tactics,
     uses: Sequence[float],
     harm: Harm,
-) -> Iterator[Change]:
+) -> Iterator[TacticChange]:
     """`uses` has how often each option is taken at present, by its number."""
     options = everyones[kind]
     rules = tactics.rules[kind]
     in_use = [rule for rule in rules if any(uses[each.number] for each in rule.options)]
 
-    def change(rule: Rule, edit: Callable[[Rules], Rules], adds: tuple[Option, ...] = ()) -> Change:
-        return Change(partial(_edited, kind, edit), rule.options[0].move.label, adds)
+    def change(
+        rule: Rule, edit: Callable[[Rules], Rules], adds: tuple[Option, ...] = ()
+    ) -> TacticChange:
+        return TacticChange(partial(_edited, kind, edit), rule.options[0].move.label, adds)
 
     for rule in dict.fromkeys(_new_rules(kind, options, harm)):
         if rules[:1] != (rule,):
@@ -61,7 +63,7 @@ def changes_for(
     for key, level in tactics.reactions.items():
         for other in (0, *_HURT, ALWAYS) if key[0] is kind else ():
             if other != level:
-                yield Change(partial(_reacting, key, other), key)
+                yield TacticChange(partial(_reacting, key, other), key)
 
 
 def _new_rules(kind: Kind, options: Sequence[Option], harm: Harm) -> Iterator[Rule]:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from statwright.analysis.forecast import words
 from statwright.analysis.forecast.charts import Bar, Panel
-from statwright.analysis.forecast.model import Cell, Chances, Forecast, Sweep, SweptValue
+from statwright.analysis.forecast.model import Chances, Forecast, Sweep, SweepCell, SweptValue
 
 
-class Row(NamedTuple):
+class ListingRow(NamedTuple):
     label: str
     chances: Chances
     is_fair: bool = False
@@ -21,7 +21,7 @@ class Listing(NamedTuple):
 
     title: str
     sentences: list[str]
-    rows: list[Row]
+    rows: list[ListingRow]
     foot: str = ""
 
     @property
@@ -58,7 +58,7 @@ class Grid(NamedTuple):
 def listings(forecast: Forecast) -> Iterator[Listing]:
     if forecast.day:
         rows = [
-            Row(
+            ListingRow(
                 f"Fight {number}: {each.against}{', after a rest' * bool(each.rests)}",
                 each,
                 short=f"Fight {number}",
@@ -69,14 +69,17 @@ def listings(forecast: Forecast) -> Iterator[Listing]:
         foot = "Each row is of the days that get that far. Costs are from the start of the day."
         yield Listing("The day, fight by fight", [], rows, foot)
     if compared := forecast.compared:
-        rows = [Row(forecast.sides[0], forecast), *(Row(c.label, c.forecast) for c in compared)]
+        rows = [
+            ListingRow(forecast.sides[0], forecast),
+            *(ListingRow(c.label, c.forecast) for c in compared),
+        ]
         yield Listing(f"Against {forecast.sides[1]}", [each.headline for each in compared], rows)
     if (sweep := forecast.sweep) and len(sweep.axes) == 1:
         [axis] = sweep.axes
         fair = sweep.fair[axis.name] if sweep.is_fair else None
         fair = forecast.varied.fair if forecast.varied else fair
         by_value = {each.values[axis.name]: each for each in sweep.cells}
-        rows = [Row(words.swept(axis, n), each, n == fair) for n, each in by_value.items()]
+        rows = [ListingRow(words.swept(axis, n), each, n == fair) for n, each in by_value.items()]
         if any(isinstance(each, str) for each in by_value):
             rows.sort(key=lambda each: -each.chances.wins[0])
         yield Listing(f"Side 1, by {axis.name}", said_of(sweep), rows, basis_of(sweep))
@@ -113,7 +116,7 @@ def spreadsheet(sweep: Sweep) -> tuple[list[str], list[Sequence[SweptValue | flo
     spent = list({name: None for each in sweep.cells for name in each.used_up})
     figures = ["wins", "loses", "draws", "margin", "anyone_down", "anyone_dead", "points_lost"]
 
-    def row(cell: Cell) -> Sequence[SweptValue | float]:
+    def row(cell: SweepCell) -> Sequence[SweptValue | float]:
         cost = cell.anyone_down[0], cell.anyone_dead[0], cell.points_lost
         used_up = (cell.used_up.get(name, 0) for name in spent)
         numbers = (*cell.wins, cell.draws, cell.margin, *cost, *used_up)

@@ -76,7 +76,7 @@ class Varied(Struct, kw_only=True):
     not_played: list[NotPlayed] = []
 
 
-class Cell(Chances, kw_only=True):
+class SweepCell(Chances, kw_only=True):
     # By the name of each axis.
     values: dict[str, SweptValue]
 
@@ -91,7 +91,7 @@ class SweptAxis(Struct):
 
 class Sweep(Struct, kw_only=True):
     axes: list[SweptAxis]
-    cells: list[Cell]
+    cells: list[SweepCell]
     # The values of the cell that is nearest to even.
     fair: dict[str, SweptValue]
     # False where one side is well ahead in every cell.

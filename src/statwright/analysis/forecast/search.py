@@ -5,7 +5,7 @@ from math import sqrt
 from operator import mul, sub
 from typing import NamedTuple
 
-from statwright.analysis.forecast.changes import Change, changes_for
+from statwright.analysis.forecast.changes import TacticChange, changes_for
 from statwright.analysis.forecast.fights.arena import Arena
 from statwright.analysis.forecast.fights.loop import MOST_AT_ONCE
 from statwright.analysis.forecast.options import Option
@@ -43,7 +43,7 @@ BY_THE_ENGINE = Effort(40, 4, 8, (3,), 2, 8_000)
 class Trial:
     """How much better a side has done with a change than without it, fight for fight."""
 
-    def __init__(self, change: Change, stream: int) -> None:
+    def __init__(self, change: TacticChange, stream: int) -> None:
         self.change, self.stream = change, stream
         self.fights = self._total = self._squares = 0
 
@@ -92,7 +92,7 @@ class Search:
         self._uses, fights = played.uses, effort.steps * sample // (played.steps + 1)
         self._fights = max(effort.fewest, min(effort.most, fights))
 
-    def _sifted(self, trials: Sequence[Trial], kind: Kind) -> list[Change]:
+    def _sifted(self, trials: Sequence[Trial], kind: Kind) -> list[TacticChange]:
         """Trials grow longer as the changes that are left grow fewer."""
         for number, most in enumerate(self._effort.survivors):
             for each in trials:
@@ -105,7 +105,7 @@ class Search:
             trials = list(_varied(sorted(hopeful, key=lambda each: -each.gain()), most))
         return [each.change for each in trials]
 
-    def _keep_if_better(self, change: Change, kind: Kind) -> bool:
+    def _keep_if_better(self, change: TacticChange, kind: Kind) -> bool:
         """It is proved on fresh fights, since those that it was picked for flatter it."""
         trial, start = Trial(change, _PROVING), len(self._effort.survivors) - 2
         for number in range(self._effort.proofs):

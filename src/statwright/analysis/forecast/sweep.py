@@ -13,9 +13,9 @@ from statwright.analysis.forecast.forecaster import Forecaster, Run
 from statwright.analysis.forecast.lineup import Lineup
 from statwright.analysis.forecast.matchup import Matchup
 from statwright.analysis.forecast.model import (
-    Cell,
     Count,
     Sweep,
+    SweepCell,
     SweptAxis,
     SweptValue,
     Varied,
@@ -110,7 +110,7 @@ class Sweeper:
         runs = {place: self._runs[place] for place in self.lineups if place in self._runs}
         names = [each.name for each in self._axes]
         cells = [
-            Cell(values=dict(zip(names, place, strict=True)), **structs.asdict(run.chances))
+            SweepCell(values=dict(zip(names, place, strict=True)), **structs.asdict(run.chances))
             for place, run in runs.items()
         ]
         axes = [
@@ -149,7 +149,9 @@ def _fair_count(chance: Callable[[int], float], most: int) -> int | None:
     return closest if is_crossed or abs(chance(closest) - 0.5) <= _NEARLY_EVEN else None
 
 
-def _summary(axes: Sequence[SweptAxis], cells: Sequence[Cell], fairest: Cell, is_fair: bool) -> str:
+def _summary(
+    axes: Sequence[SweptAxis], cells: Sequence[SweepCell], fairest: SweepCell, is_fair: bool
+) -> str:
     def described(values: Mapping[str, SweptValue]) -> str:
         return words.listing(words.swept(each, values[each.name], in_full=True) for each in axes)
 

@@ -20,7 +20,7 @@ from statwright.cli.render.text import (
     wrap_all,
 )
 from statwright.shell import quote
-from statwright.views.fight import Badge, Fighter, FightView
+from statwright.views.fight import Badge, FighterSummary, FightView
 from statwright.views.sheet_model import Uses
 from statwright.views.tallies import TableValue
 
@@ -56,7 +56,7 @@ def _uses_text(uses: Uses) -> str:
     return uses.label if is_single else f"{uses.label} {uses.left}/{uses.most}"
 
 
-def _pending_roll_notes(fighter: Fighter) -> list[str]:
+def _pending_roll_notes(fighter: FighterSummary) -> list[str]:
     return [
         f"{fighter.name} must roll {each.label}: "
         f"{'do' if each.kind == 'action' else 'check'} {quote(fighter.name)} {quote(each.key)}"
@@ -70,7 +70,7 @@ def _badge_text(badge: Badge) -> str:
     return red(text) if badge.condition else text
 
 
-def _fighter_row(fighter: Fighter) -> list[str]:
+def _fighter_row(fighter: FighterSummary) -> list[str]:
     conditions = [_badge_text(each) for each in fighter.badges if each.condition]
     effects = [_badge_text(each) for each in fighter.badges if not each.condition]
     shown = fighter.figures if fighter.prompts or not fighter.out else []

@@ -26,7 +26,7 @@ from statwright.rules.model.reserved import OUT
 from statwright.rules.model.triggers import GONE
 
 
-class Settings(Compound, frozen=True):
+class CompiledSettings(Compound, frozen=True):
     """Everything about an effect but its name and changes."""
 
     rounds: Any
@@ -40,7 +40,7 @@ class Settings(Compound, frozen=True):
 
 
 def put_on(
-    code: Code, who: Fighter, changes: Any, settings: Settings, outer: Outer, name: str
+    code: Code, who: Fighter, changes: Any, settings: CompiledSettings, outer: Outer, name: str
 ) -> None:
     program = code.program
     names = dict.fromkeys(program.conditions_awaited("before"), True)
@@ -49,7 +49,12 @@ def put_on(
 
 
 def _put_on(
-    code: Code, who: Fighter, name: str, changes: Any, settings: Settings, outer: Outer | None
+    code: Code,
+    who: Fighter,
+    name: str,
+    changes: Any,
+    settings: CompiledSettings,
+    outer: Outer | None,
 ) -> None:
     facts = partial(_facts_with, code, who, name, dict(changes), settings)
     is_stopped: Word = False
@@ -67,7 +72,7 @@ def _put_on(
 
 
 def _facts_with(
-    code: Code, who: Fighter, name: str, changes: dict[str, Any], settings: Settings
+    code: Code, who: Fighter, name: str, changes: dict[str, Any], settings: CompiledSettings
 ) -> Facts:
     """The engine says what the effect is, given a 1 for each number that is not known yet."""
     state, rounds, value = who.kind.state, settings.rounds, settings.value

@@ -54,7 +54,7 @@ def compile(run: "ActionCompiler", effect: PutEffect, who: "Fighter", params: Pa
     def put(parent: str = "") -> None:
         changes = tuple((key, evaluate(formula)) for key, formula in effect.changes.items())
         holder = run.who.id if parent else 0
-        settings = effects.Settings(rounds, value, edge, awaited, parent, holder)
+        settings = effects.CompiledSettings(rounds, value, edge, awaited, parent, holder)
         put_named = partial(effects.put_on, code, who, changes, settings, run.as_outer)
         code.for_each_case(evaluate(effect.name), put_named)
         run.notice(who)

@@ -41,7 +41,7 @@ class Blow(NamedTuple):
     played: PlayResult
 
 
-class Table(turns.TurnRunner):
+class RefereedTurns(turns.TurnRunner):
     """It stops at every place, and takes reactions as the tactics say."""
 
     wants: Callable[[int, str], bool]
@@ -81,8 +81,8 @@ class EngineReferee:
             roll_order=Function(host=self._roll_order),
             begin=Function(host=self._begin),
             take_prompts=Function(host=self._take_prompts),
-            end_turn=Function(host=lambda: self._pass(Table.end_turn)),
-            next_turn=Function(1, lambda _: self._pass(Table.advance)),
+            end_turn=Function(host=lambda: self._pass(RefereedTurns.end_turn)),
+            next_turn=Function(1, lambda _: self._pass(RefereedTurns.advance)),
             leave=Function(host=self._leave),
             take=Function(3, self._take),
             is_fresh=Function(3, self._is_fresh),
@@ -127,11 +127,11 @@ class EngineReferee:
             )
 
     @contextmanager
-    def _playing(self) -> Iterator[Table]:
+    def _playing(self) -> Iterator[RefereedTurns]:
         """The scene changes only if the block is not refused."""
         self._pulse()
         before = self._scene
-        table = Table(before, before.order or initial_order(self._entrants), self._dice())
+        table = RefereedTurns(before, before.order or initial_order(self._entrants), self._dice())
         table.wants = self._wants
         yield table
         table.enforce_limits(before.states, table.states)
@@ -181,13 +181,13 @@ class EngineReferee:
         return floor(result.total)
 
     def _begin(self) -> None:
-        self._pass(Table.begin)
+        self._pass(RefereedTurns.begin)
         assert self._scene.order
         self.machine.write(
             self._memory.order, (self.roster.addresses[m.id] for m in self._scene.order.members)
         )
 
-    def _pass(self, step: Callable[[Table], object]) -> None:
+    def _pass(self, step: Callable[[RefereedTurns], object]) -> None:
         with self._playing() as table:
             step(table)
 
