@@ -44,10 +44,15 @@ def test_python_runs_as_shown(page):
     assert tried and not failed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{file}#{anchor}"
 
 
 def test_the_page_of_games_is_current():

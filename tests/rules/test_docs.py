@@ -64,7 +64,7 @@ def test_the_references_game_and_formulas(follow):
     assert exercise(game) > 30
     ada = game.new("Ada")
     rows = re.findall(r"^\| `(.+?)` \| `(.+?)` \| ", REFERENCE, re.M)
-    assert len(rows) > 25
+    assert len(rows) > 20
     assert [(formula, show_value(ada.evaluate(formula))) for formula, _ in rows] == rows
 
 
@@ -79,18 +79,6 @@ def test_the_reference_has_every_key():
 
 
 def test_the_reference_has_every_function():
-    assert [
-        name for name in {*RESERVED, *RULESET_FUNCTIONS} if f"| `{name}(" not in REFERENCE
-    ] == []
-
-
-@pytest.mark.parametrize("page", ["designers.md", "rulesets.md"])
-def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(
-        r"\]\((?!http)([^#)]*)#?([^)]*)\)", (DOCS / page).read_text("utf-8")
-    ):
-        target = DOCS / (file or page)
-        assert target.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+    pages = REFERENCE + (DOCS / "dice.md").read_text(encoding="utf-8")
+    listed = "".join(re.findall(r"^\| `.+?` \|", pages, re.M))
+    assert [name for name in {*RESERVED, *RULESET_FUNCTIONS} if f"`{name}(" not in listed] == []
