@@ -68,6 +68,18 @@ def test_the_sheet_says_what_an_effect_hangs_on(fight):
     assert "Poisoned: ends with Focus" in fight("show Ada")
 
 
+def test_a_share_of_a_step_leaves_no_effect_without_the_one_it_hangs_on(fight):
+    fight("do Imp hex --on Ada")
+    fight("undo")
+    assert "without the Focus that it hangs on. Redo the whole step" in fight.fails("redo Ada")
+    fight("redo")
+    fight("effect Imp Focus --remove")
+    assert "Ada would have Poisoned without the Focus" in fight.fails("undo Ada")
+    fight("undo")
+    fight("undo Ada")
+    assert "Poisoned" not in fight("show Ada")
+
+
 def test_the_tables_values_are_set_and_undone(fight):
     def value(key, side=0):
         return next(e["value"] for e in fight.json("table") if (e["key"], e["side"]) == (key, side))

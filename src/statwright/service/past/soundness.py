@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from statwright.character.build.violations import rule_violations
-from statwright.character.record import Record
+from statwright.character.record import Link, Record
 from statwright.errors import CampaignError, ConflictError, StatwrightError
 from statwright.service.transaction import PLAYED, Transaction, decode, name_of
 from statwright.storage import changes
@@ -35,7 +35,8 @@ def sound_rewrite(
 ) -> tuple[Rewrite, str]:
     """Reverse these changes, with any step that would be left unsound, and say why if there is.
 
-    Only steps with no recording can leave a flaw. `before` has the games as they were.
+    Only a step with no recording, or a part of one, can leave a flaw. `before` has the games as
+    they were.
     """
     db, reason, tried = tx.db, "", {0}
     while True:
@@ -73,6 +74,7 @@ def _flaws(tx: Transaction, before: Transaction, rewrite: Rewrite) -> Iterator[F
         culprit = changes.last_on(tx.db, holder.id, of_key=True)
         yield Flaw(culprit, f"{_quote_step(tx, culprit)} has taken the place of {name}.")
     yield from _missing_members(tx, rewrite.differences)
+    yield from _effects_left_hanging(tx, rewrite)
     for each in rewrite.moved:
         if each.kind in PLAYED and each.target:
             yield from _flaws_in_character(tx, before, each)
@@ -104,6 +106,28 @@ def _missing_members(tx: Transaction, moves: dict[int, Revised]) -> Iterator[Fla
             else:
                 (gone,) = journal.removed_things(tx.db, "character", 1, id=id)
                 yield Flaw(last, f"{name} would need {gone.name}, who has been removed.")
+
+
+def _effects_left_hanging(tx: Transaction, rewrite: Rewrite) -> Iterator[Flaw]:
+    """One character's share of a step may part an effect from the one that it hangs on."""
+    for step in rewrite.wanted:
+        shares = [each for each in changes.of_step(tx.db, step) if each.kind == "character"]
+        if len({each.undone is None for each in shares}) < 2:
+            continue
+        for record in (decode(t, Record) for each in shares if (t := tx.db.get(each.id))):
+            for effect in record.effects:
+                if (link := effect.hangs_on) and not _is_held(tx, link):
+                    yield Flaw(
+                        None,
+                        f"{record.name} would have {effect.name} without the {link.name} that it"
+                        f" hangs on. {rewrite.verb.capitalize()} the whole step.",
+                    )
+
+
+def _is_held(tx: Transaction, link: Link) -> bool:
+    marked = (each for each in tx.db.every("character") if str(link.mark) in each.body)
+    held = (effect.holds for each in marked for effect in decode(each, Record).effects)
+    return any(each and (each.name, each.mark) == (link.name, link.mark) for each in held)
 
 
 def _flaws_in_character(tx: Transaction, before: Transaction, move: Revised) -> Iterator[Flaw]:
