@@ -107,6 +107,8 @@ class StatwrightError(Exception):
     default_kind: ClassVar[ProblemKind] = "invalid"
     # The value whose formula failed, where that is the cause.
     failed_key = ""
+    # The label of an action whose refusal may tell of something that players cannot see.
+    secretly_refused = ""
 
     def __init__(self, cause: str | Problem, **fields: Unpack[_ProblemFields]) -> None:
         """Given another error's `problem`, this one keeps its fields."""

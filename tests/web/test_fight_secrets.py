@@ -80,7 +80,11 @@ class Eavesdropper:
 
 @pytest.fixture
 def pip(shared):
-    campaign, game = shared.campaign, sw.ruleset(Path(__file__).with_name("telltale.toml"))
+    yield from at_the_table(shared, "telltale.toml")
+
+
+def at_the_table(shared, ruleset):
+    campaign, game = shared.campaign, sw.ruleset(Path(__file__).with_name(ruleset))
     for name, stats in CAST.items():
         campaign.new(game, name, dict(zip(STATS, stats, strict=True)))
     campaign.add("Pip", "gear", "Arrows", {"quantity": 5})
@@ -245,6 +249,36 @@ def test_a_refusal_that_turns_on_the_target_is_seen_and_only_the_gm_has_its_caus
     assert not lacking.is_success and "Axe" in lacking.text
     assert pip.post("do", action="train", on="Bo").status_code == 403
     assert pip.campaign.sequence() == before
+
+
+@pytest.fixture
+def doomed(shared):
+    for pip in at_the_table(shared, "omens.toml"):
+        pip.campaign.set_table_value("doom", 87_613)
+        pip.secrets |= {87_613, 87_613 + 50_021, 87_613 + 50_061, 91_711 + 92_119}
+        yield pip
+
+
+def test_a_hidden_value_shows_in_no_remark_bonus_or_amount(doomed):
+    for headers in (None, HTML):
+        assert doomed.post("check", headers, check="strike", params={"difficulty": 9}).is_success
+        assert doomed.post("follow", headers, follow_up="press").is_success
+        assert doomed.post("attack", headers, on="Ogre").is_success
+        for action in ("train", "scout"):
+            assert doomed.post("do", headers, action=action).is_success
+    doomed.campaign.do("Pip", "wound", {"amount": 2})
+    assert doomed.post("do", action="heal", params={"amount": 1}).is_success
+    (rolled,) = doomed.post("check", check="strike", params={"roll": 7, "difficulty": 9}).json()
+    assert (rolled["total"], rolled["success"]) == (7, True)
+    assert "Doom is 87613" in str(doomed.campaign.do("Pip", "train").reports[0])
+    doomed.look_everywhere()
+
+
+@pytest.mark.parametrize("action", ["pray", "bargain", "disarm"])
+def test_a_refusal_that_turns_on_what_is_hidden_is_a_step_whose_cause_the_gm_has(doomed, action):
+    answer = doomed.post("do", action=action)
+    assert answer.json()["reports"][0]["said"][-1] == "The GM can see why."
+    assert "Doom" not in answer.text and "was refused" in doomed.campaign.log()[0].text
 
 
 def test_they_act_on_others_only_in_turn_unless_the_gm_allows_it(shared, pip):

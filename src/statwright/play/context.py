@@ -14,7 +14,7 @@ from statwright.errors import RefusedError, StatwrightError
 from statwright.language.budget import BudgetSpentError, WorkBudget
 from statwright.play.checks.result import Cost
 from statwright.play.durations import without_holders
-from statwright.play.events import Event, Rolled, Said
+from statwright.play.events import Event, Opposed, Rolled, Said
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.scene import CharacterArgument, PlayResult, Scene, States
 from statwright.rules.model.triggers import Edge, Subject
@@ -46,6 +46,9 @@ class PlayContext(ABC):
         self.running: set[tuple[int, str]] = set()
         # Those whom play has looked at as one of a group, or for what hangs on an effect.
         self.reached: set[int] = set()
+        # These end the events, and stand even if the trigger that caused one is taken back.
+        self.opposed: set[Opposed] = set()
+        self.has_read_hidden = False
         self.odds_work = dice.OddsBudget()
         self._work = WorkBudget(limits.ACTION_TERMS, _TOO_MUCH)
         # Goes up whenever anyone may have changed.
@@ -67,7 +70,7 @@ class PlayContext(ABC):
         return Scene(self.states, self.order, self.tallies)
 
     def result(self) -> PlayResult:
-        return PlayResult(self.scene, self.events)
+        return PlayResult(self.scene, [*self.events, *sorted(self.opposed, key=structs.astuple)])
 
     def argument(self, who: int) -> CharacterArgument:
         return CharacterArgument(who, self.states[who])
@@ -141,10 +144,16 @@ class PlayContext(ABC):
             self.version += 1
             self.noticed, self.tallies = min(self.noticed, changes), tallies
             self.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
+            if self.may_refuse_in_secret(who):
+                self.opposed.add(Opposed(who))
             if self.dice_source.tape:
                 self.dice_source.tape.refusals[key] = str(error)
         finally:
             self.running.discard((who, key))
+
+    def may_refuse_in_secret(self, who: int) -> bool:
+        """Whether a refusal may now turn on what their player cannot see."""
+        return self.has_read_hidden or not self.reached <= {who}
 
     def _states_before(self, changes: int) -> dict[int, State]:
         """Of each who has changed since there were only this many changes."""

@@ -13,7 +13,7 @@ from statwright.language.syntax.tree import Constant, Dice, walk
 from statwright.play.check_run import CheckRun
 from statwright.play.checks.prepare import STEPS_TO_ASK
 from statwright.play.context import PlayContext
-from statwright.play.events import Rolled
+from statwright.play.events import Opposed, Rolled
 from statwright.play.scene import CharacterArgument
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import SCENE
@@ -24,13 +24,23 @@ class SceneView(NamedTuple):
 
     context: PlayContext
     who: int
+    # False for a formula whose numbers appear nowhere, such as a plain test.
+    is_shown: bool = False
 
     @property
     def round(self) -> int:
         return self.context.order.round if self.context.order else 0
 
     def group(self, name: str) -> list[CharacterArgument]:
-        return self.context.group(name, self.who)
+        members = self.context.group(name, self.who)
+        if self.is_shown and any(each.id != self.who for each in members):
+            self.context.opposed.add(Opposed(self.who))
+        return members
+
+    def note_hidden_read(self) -> None:
+        self.context.has_read_hidden = True
+        if self.is_shown:
+            self.context.opposed.add(Opposed(self.who, hidden=True))
 
     def tally(self, name: str) -> int:
         context = self.context
@@ -70,10 +80,12 @@ class ActionEvaluator:
                 if value.holder is None or value.frame is not states[holder].frame:
                     params[key] = value.refreshed(states[holder], holder)
 
-    def evaluate(self, formula: Formula, params: Params) -> Any:
+    def evaluate(self, formula: Formula, params: Params, *, is_shown: bool = True) -> Any:
         frame = self.context.states[self.who].frame
         if SCENE in formula.locals_read:
-            params = {**params, SCENE: SceneView(self.context, self.who)}
+            is_shown = is_shown and not (formula.type and formula.type.kind == "flag")
+            is_shown = bool(is_shown or formula.random or formula.asks)
+            params = {**params, SCENE: SceneView(self.context, self.who, is_shown)}
         if not formula.random:
             return formula.value(frame, params, self._answer_check_call if formula.asks else None)
         tree = simplify_roll(bind(formula, frame, params, self._answer_check_call))

@@ -92,7 +92,10 @@ class Placed(_Event, frozen=True):
 
 
 class Opposed(_Event, frozen=True):
-    """They had a part in a check against another's number, which no player may learn from it."""
+    """They had a part in something that went by another's number, which no player may learn."""
+
+    # Whether it was a hidden value of the table's, which may be in any bonus or amount of the step.
+    hidden: bool = False
 
 
 class TurnBegan(_Event, frozen=True):

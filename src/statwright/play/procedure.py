@@ -16,7 +16,7 @@ from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.scalar.compiler import Params
 from statwright.play import steps, uses
 from statwright.play.context import PlayContext
-from statwright.play.evaluator import ActionEvaluator
+from statwright.play.evaluator import ActionEvaluator, SceneView
 from statwright.play.events import Acted, Said, Struck
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.passing_time import pass_rounds
@@ -64,8 +64,13 @@ class ActionRun(ActionEvaluator):
         self._refreshed_at = -1
 
     def run(self, typed: Mapping[str, Any]) -> None:
-        for call, arguments, _, _ in self.phases(typed):
-            call(*arguments)
+        try:
+            for call, arguments, _, _ in self.phases(typed):
+                call(*arguments)
+        except StatwrightError as error:
+            if self.context.may_refuse_in_secret(self.who):
+                error.secretly_refused = self.action.label
+            raise
 
     def phases(self, typed: Mapping[str, Any]) -> Iterator[ActionPhase]:
         """An action on one character is taken again for each of several."""
@@ -262,7 +267,7 @@ class ActionRun(ActionEvaluator):
         if target is not None:
             return [{**params, name: self.context.argument(target)}]
         if isinstance(source, str) and step.each_fighter:
-            group = self.context.group(source, self.who)
+            group = SceneView(self.context, self.who, is_shown=True).group(source)
             return [{**params, name: each} for each in group if not is_dead(each.state)]
         if isinstance(source, str):
             return [{**params, name: item} for item in params.get(source, ())]

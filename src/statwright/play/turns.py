@@ -69,11 +69,12 @@ def leave(scene: Scene, leaving: Collection[int], dice_source: DiceSource) -> Pl
         state = durations.count_from_place(engine.states[who], 0)
         engine.update(who, state.with_counts(turn={}))
     engine.notice()
+    events = engine.result().events
     if not order.fighters:
-        return PlayResult(Scene(engine.states, None, engine.tallies.after_fight()), engine.events)
+        return PlayResult(Scene(engine.states, None, engine.tallies.after_fight()), events)
     scene = engine.scene._replace(order=order)
     played = next_turn(scene, dice_source) if order.acting.gone else PlayResult(scene, [])
-    return PlayResult(played.scene, [*engine.events, *played.events])
+    return PlayResult(played.scene, [*events, *played.events])
 
 
 def winning_side(scene: Scene) -> int | None:

@@ -18,6 +18,7 @@ from statwright.play.events import (
     Offered,
     Opposed,
     Rolled,
+    Struck,
     Tallied,
     TurnBegan,
 )
@@ -114,7 +115,10 @@ class SceneCharacters:
         reports = known = reports_of(self.scene_of((), None), played)
         # A player reads their character's history, so its notes say nothing of a hidden value.
         shown = [each for each in played.events if not (type(each) is Tallied and each.hidden)]
-        if has_secret := len(shown) < len(played.events):
+        has_secret = len(shown) < len(played.events)
+        if any(type(each) is Opposed for each in shown):
+            shown = [each for each in shown if type(each) in (Acted, Struck, Offered)]
+        if len(shown) < len(played.events):
             known = reports_of(self.scene_of((), None), played._replace(events=shown))
             reports = reports if current_author().role == "gm" else known
         self._record(played.events, has_secret=has_secret)

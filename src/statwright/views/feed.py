@@ -77,6 +77,8 @@ class FeedWriter:
         self, events: Sequence[Event], actor: int | None
     ) -> Iterator[tuple[int, Words]]:
         first: dict[int, str] = {}
+        # Any amount may have a hidden value in it.
+        is_vague = any(type(each) is Opposed and each.hidden for each in events)
         doer = self._visible_ids([actor] if actor else [])
         for event in events:
             match event:
@@ -85,11 +87,11 @@ class FeedWriter:
                     yield from self._targeted_action_clauses(event, strikes)
                 case Acted(who=who, by=by) if by not in (None, who):
                     first.setdefault(who, event.action)
-                    yield who, [_received_words(event)]
+                    yield who, [_received_words(event, is_vague)]
                 case Acted(who=who, action=key, by=by):
                     # An action that this one triggers could give away the amount that got through.
                     if event.taken.quick and first.setdefault(who, key) == key:
-                        words = _received_words(event)
+                        words = _received_words(event, is_vague)
                         agent: Words = [" by " if is_passive(words) else " from ", doer]
                         yield who, [words, *agent * bool(doer and not by and who not in doer)]
                 case Triggered(who=who, label=label, reaction=True):
@@ -119,11 +121,11 @@ class FeedWriter:
                 yield each.on, [target_words([each])]
 
 
-def _received_words(event: Acted) -> str:
+def _received_words(event: Acted, is_vague: bool) -> str:
     """The game's own words, unless they would give a number besides the amount."""
     action = event.taken
     numbers = [key for key, each in action.params.items() if each.type.numeric]
-    amount = next((key for key in numbers if action.params[key].required), None)
+    amount = next((key for key in numbers if action.params[key].required and not is_vague), None)
     if action.told and not (set(action.told[1::2]) & set(numbers)) - {amount}:
         return target_words(undergone=[store_action(event)])
     return f"received {action.label}" + (f" {show_value(event.params[amount])}" if amount else "")

@@ -1,6 +1,6 @@
 """The fight as a player, or a shared screen, sees it. Every field here is public."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct, structs
@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from statwright.character.record import Effect, Link, number_from_stored
 from statwright.character.state import State
 from statwright.play.checks.result import CheckResult
+from statwright.play.events import Opposed
 from statwright.play.scene import Scene, is_out
 from statwright.views.charges import parts_of
 from statwright.views.feed import News
@@ -96,11 +97,14 @@ def without_secret_values(state: State) -> State:
     return state if effects == state.record.effects else state.replace(effects=effects)
 
 
-def check_without_opponent(check: Mapping[str, Any]) -> CheckResult:
+def check_without_opponent(check: Mapping[str, Any], events: Iterable[object]) -> CheckResult:
     """A stored check that another had a part in, with only what its roller knows by rolling it.
 
     Even the dice stay behind, since their expression may have the other's numbers written in.
+    Where the `events` of its step show that a hidden value was used, so does the bonus.
     """
+    if any(type(each) is Opposed and each.hidden for each in events):
+        check = {**check, "bonus": 0, "total": check["rolled"]}
     return CheckResult(
         character=check["character"],
         check=check["check"],

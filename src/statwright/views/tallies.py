@@ -16,7 +16,6 @@ from statwright.play.scene import Scene
 from statwright.rules.model.procedures import Tally
 from statwright.rules.model.reads import GroupRead, TallyRead
 from statwright.rules.model.reserved import SCENE
-from statwright.rules.rules import Rules
 
 _OWNERS = ("table", "fight", "side")
 
@@ -51,7 +50,7 @@ def table_values(scene: Scene, *, secrets: bool) -> list[TableValue]:
     engine, found = Engine(scene, NoDice()), []
     for who, side, tally in readers(scene):
         rules, wanted = scene.states[who].rules, tally.input
-        hidden = wanted.hidden or bool(wanted.formula and _reads_secret(wanted.formula, rules))
+        hidden = wanted.hidden or bool(wanted.formula and _reads_secret(wanted.formula))
         if secrets or not hidden:
             found.append(
                 TableValue(
@@ -93,12 +92,11 @@ def tally_value(view: SceneView, tally: Tally) -> Value | None:
     return value
 
 
-def _reads_secret(formula: Formula, rules: Rules, *, of_group: bool = False) -> bool:
+def _reads_secret(formula: Formula, *, of_group: bool = False) -> bool:
     """Whether it reads a hidden value, or the sheet of whoever happens to be first."""
     for read in (node.function for node in walk(formula.node) if type(node) is Apply):
-        tally = rules.fight.tallies.get(read.name) if type(read) is TallyRead else None
-        if tally and tally.input.hidden:
+        if isinstance(read, TallyRead | GroupRead) and read.hidden:
             return True
-        if type(read) is GroupRead and _reads_secret(read.body, rules, of_group=True):
+        if type(read) is GroupRead and _reads_secret(read.body, of_group=True):
             return True
     return formula.reads_sheet and not of_group

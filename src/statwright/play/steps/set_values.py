@@ -35,8 +35,8 @@ def play(run: ActionEvaluator, step: ActionStep, cases: Sequence[Params]) -> Non
                 raise RefusedError(error.problem, kind="refused") from None
             changes.setdefault(who, {})[key] = value
     tallies = [
-        (run.id_of_role(step.on, params), tally, run.evaluate(formula, params))
-        for params in cases
+        (run.id_of_role(step.on, each), tally, run.evaluate(formula, each, is_shown=False))
+        for each in cases
         for tally, formula in step.tallies
     ]
     for who, inputs in changes.items():
@@ -110,6 +110,7 @@ def set_tally(context: PlayContext, who: int, tally: Tally, value: int) -> None:
     """A gain stops at its `max`, and a loss below its `min` is refused."""
     rules, order, wanted = context.states[who].rules, context.order, tally.input
     side = order.side_of(who) if order else 0
+    context.has_read_hidden |= wanted.hidden
     if tally.owner != "table" and not (order and (side or tally.owner == "fight")):
         raise RefusedError(f"{wanted.label} belongs to a {tally.owner}, and there is none.")
     if wanted.min is not None and value < wanted.min:

@@ -88,8 +88,12 @@ class HasOpponent(Struct, frozen=True):
 
 class TallyRead(Struct, frozen=True):
     name: str
+    # Whether the value is hidden from players, or is read in working out one that is.
+    hidden: bool = False
 
     def __call__(self, scene: Any) -> Any:
+        if self.hidden:
+            scene.note_hidden_read()
         return scene.round if self.name == ROUND else scene.tally(self.name)
 
 
@@ -100,8 +104,11 @@ class GroupRead(Struct, frozen=True):
     body: Formula
     names: tuple[str, ...]
     reads_out: bool
+    hidden: bool = False
 
     def __call__(self, scene: Any, *given: Any) -> tuple[Any, ...]:
+        if self.hidden:
+            scene.note_hidden_read()
         params, found = dict(zip(self.names, given, strict=True)), []
         for each in scene.group(self.group):
             if self.reads_out:

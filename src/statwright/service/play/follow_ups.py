@@ -36,7 +36,7 @@ from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.author import current_author
-from statwright.storage.history import LoggedRoll, is_between_characters, rolls
+from statwright.storage.history import LoggedRoll, events_of, is_between_characters, rolls
 from statwright.views.fight import OpenReaction
 from statwright.views.history.changes import always_words
 from statwright.views.history.step_kind import StepKind
@@ -86,7 +86,8 @@ class FollowUps(Session):
         saved = tx.find(one)
         answer = prepare_answer(tx, saved, follow_up, params or {}, on, step)
         if is_between_characters(tx.db, answer.step):
-            tx.tell(Opposed(saved.id))
+            told = events_of(tx.db, answer.step)
+            tx.tell(Opposed(saved.id, any(type(each) is Opposed and each.hidden for each in told)))
         if answer.retake:
             return outcome(tx, answer.retake.take(self, saved, answer.choice, seed))
         assert answer.check

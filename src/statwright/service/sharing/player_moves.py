@@ -68,7 +68,12 @@ class Player(NamedTuple):
         if not operation.replays:
             return call()
         with self._still_restrained() as (tx, before):
-            done = call()
+            try:
+                done = call()
+            except StatwrightError as error:
+                if not error.secretly_refused:
+                    raise
+                return _refusal(tx, before, error, error.secretly_refused, [])
             if isinstance(done, Outcome) and self._tells_of_others(tx, done.reports):
                 done.reports = [_own_report(tx, before, [])]
             # What play reports is what would work, which may turn on what they cannot see.
@@ -80,8 +85,7 @@ class Player(NamedTuple):
         """Whether these are the reports of play in which a rule reached beyond their character."""
         if any(type(each) is _OwnReport for each in reports):
             return False
-        is_opposed = any(type(each) is Opposed for each in read_events(tx.db.events))
-        return is_opposed or any(each.id not in (None, self.own) for each in reports)
+        return _is_opposed(tx) or any(each.id not in (None, self.own) for each in reports)
 
     @contextmanager
     def _still_restrained(self) -> Iterator[tuple[Transaction, Saved]]:
@@ -107,6 +111,9 @@ class Player(NamedTuple):
     def check(self, name: str, params: Typed, against: int | None = None) -> list[CheckResult]:
         with self.campaign.locked() as tx:
             (result,) = self.campaign.check(self.own, name, params, against)
+            if _is_opposed(tx):
+                made = (each for each in players.own_checks(tx, self.own))
+                result = next(each for each in made if each.check == result.check)
             result.reactions = _own_offers(tx, self.own)
             return [result]
 
@@ -182,22 +189,14 @@ class Player(NamedTuple):
         targets: list[int],
         own_fault: Callable[[], StatwrightError | None] = lambda: None,
     ) -> Outcome:
-        """A refusal that may turn on the target's numbers would be a free way to test them.
-
-        So it is a step, which the table sees as it would a miss, and only the GM is told its cause.
-        """
-        saved, advice = tx.find(self.own), []
+        saved = tx.find(self.own)
         try:
             take()
         except (CampaignError, TooLateError):
             raise
         except StatwrightError as error:
-            tx.db.intent, tx.db.actor = StepRequest("refusal", {}, "refusal"), saved.id
-            tx.db.touch(saved.thing, name := saved.character.name)
-            tx.tell(*FeedWriter(read_order(tx)).failure(saved.id, label, targets))
-            tx.db.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
-            advice = [str(own_fault() or _ASK_THE_GM)]
-        return outcome(tx, [_own_report(tx, saved, advice)])
+            return _refusal(tx, saved, error, label, targets, own_fault())
+        return outcome(tx, [_own_report(tx, saved, [])])
 
     def end_turn(self, round: int | None = None) -> Outcome:
         campaign, own = self.campaign, self.own
@@ -238,6 +237,30 @@ def _validate_move(character: Character, action: str, params: Typed) -> Move:
             entry_used=find_usable_entry(character.state, tool, str(typed[tool.key]))
         )
     return move
+
+
+def _refusal(
+    tx: Transaction,
+    saved: Saved,
+    error: StatwrightError,
+    label: str,
+    targets: list[int],
+    own_fault: StatwrightError | None = None,
+) -> Outcome:
+    """A refusal that may turn on what they cannot see would be a free way to test it.
+
+    So it is a step, which the table sees as it would a miss, and only the GM is told its cause.
+    """
+    tx.db.intent, tx.db.actor = StepRequest("refusal", {}, "refusal"), saved.id
+    tx.db.touch(saved.thing, name := saved.character.name)
+    tx.tell(*FeedWriter(read_order(tx)).failure(saved.id, label, targets))
+    tx.db.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
+    advice = own_fault if own_fault and not own_fault.secretly_refused else _ASK_THE_GM
+    return outcome(tx, [_own_report(tx, saved, [str(advice)])])
+
+
+def _is_opposed(tx: Transaction) -> bool:
+    return any(type(each) is Opposed for each in read_events(tx.db.events))
 
 
 def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:

@@ -21,7 +21,7 @@ from statwright.storage import history as journal
 from statwright.storage.history import LoggedRoll
 from statwright.views.feed import News, feed_lines, mentions_character
 from statwright.views.seen_fight import SeenFight, check_without_opponent, view_fight_as_player
-from statwright.views.stored_events import Seen, read_events
+from statwright.views.stored_events import Seen, StoredEvent, read_events
 
 FEED_STEPS = 30
 _FIGHTS_REMEMBERED = 20
@@ -72,10 +72,12 @@ def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
     with session.reading() as tx:
         rolls = journal.rolls(tx.db, own, limit, secrets=False)
         shared = {
-            step for step in {r.step for r in rolls} if journal.is_between_characters(tx.db, step)
+            step: journal.events_of(tx.db, step)
+            for step in {each.step for each in rolls}
+            if journal.is_between_characters(tx.db, step)
         }
     return [
-        _own_half_of_roll(roll) if roll.step in shared else roll
+        _own_half_of_roll(roll, shared[roll.step]) if roll.step in shared else roll
         for roll in rolls
         if roll.step not in shared or "check" in roll.detail
     ]
@@ -83,8 +85,8 @@ def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
 
 def own_checks(tx: Transaction, own: int) -> list[CheckResult]:
     """Their half of each check in the step that is under way."""
-    events = (each for each in tx.db.events if each["kind"] == "checked")
-    return [check_without_opponent(each["result"]) for each in events if each["who"] == own]
+    checks = (each for each in tx.db.events if each["kind"] == "checked" and each["who"] == own)
+    return [check_without_opponent(each["result"], read_events(tx.db.events)) for each in checks]
 
 
 def seen_events(events: list[Any]) -> list[Seen]:
@@ -120,6 +122,6 @@ def _feed_items(tx: Transaction, names: Mapping[int, str], reader: int | None) -
             yield news
 
 
-def _own_half_of_roll(roll: LoggedRoll) -> LoggedRoll:
-    result = check_without_opponent(roll.detail)
+def _own_half_of_roll(roll: LoggedRoll, events: list[StoredEvent]) -> LoggedRoll:
+    result = check_without_opponent(roll.detail, events)
     return LoggedRoll(roll.step, roll.at, roll.id, roll.name, str(result), plain(result), False)

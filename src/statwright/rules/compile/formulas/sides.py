@@ -36,16 +36,19 @@ class SceneParts(Struct, frozen=True):
     name: str
     tallies: Mapping[str, DeclaredTally]
     sheet: Mapping[str, Type]
+    # Whether it is read in the formula of a hidden value.
+    hidden: bool = False
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
-        key, gives = f"{self.name}.{name}", types.WHOLE
+        key, gives, hidden = f"{self.name}.{name}", types.WHOLE, self.hidden
         if key != ROUND or key in self.tallies:
             tally, formula = self._declared(key)
+            hidden |= tally.input.hidden
             if formula:
-                return resolver.read(formula, self._bare_scope())
+                return resolver.read(formula, self._bare_scope(hidden=hidden))
             gives = tally.input.type
         scene = Local(SCENE, column=local.column)
-        return Apply(key, TallyRead(key), lambda _: gives, (scene,), column=local.column)
+        return Apply(key, TallyRead(key, hidden), lambda _: gives, (scene,), column=local.column)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         raise ExpressionError(f"'{self.name}.{name}' always has a value.", local.column)
@@ -69,7 +72,7 @@ class SceneParts(Struct, frozen=True):
         ):
             raise ExpressionError("One group cannot be gone over inside another.", node.column)
         names = tuple(sorted(body.locals_read - own))
-        read = GroupRead(self.name, body, names, bool(own & body.locals_read))
+        read = GroupRead(self.name, body, names, bool(own & body.locals_read), self.hidden)
         given = tuple(Local(each, column=node.column) for each in (SCENE, *names))
         items = Apply(self.name, read, partial(_type_of, read, self.sheet), given)
         return aggregate_at_run_time(function, [items], node.column)
@@ -82,9 +85,11 @@ class SceneParts(Struct, frozen=True):
             raise InputError(f"'{self.name}' are several. Write sum({self.name}, {part}).")
         raise UnknownNameError.among(f"value of the {self.name}", key, [*self.tallies, ROUND])
 
-    def _bare_scope(self) -> Scope:
+    def _bare_scope(self, *, hidden: bool) -> Scope:
         names = (*GROUPS, *TALLY_OWNERS)
-        return Scope(holders={each: structs.replace(self, name=each) for each in names})
+        return Scope(
+            holders={each: structs.replace(self, name=each, hidden=hidden) for each in names}
+        )
 
 
 def _type_of(read: GroupRead, sheet: Mapping[str, Type], _: Type, *given: Type) -> Type:

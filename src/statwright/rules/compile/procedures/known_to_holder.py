@@ -36,9 +36,8 @@ def known_to_holder(trigger: Trigger, env: Environment) -> list[Formula]:
 
     def is_known(node: Node) -> bool:
         match node:
-            case Apply(function=TallyRead(name)):
-                declared = env.context.tallies.get(name)
-                return not (declared and declared.tally.input.hidden)
+            case Apply(function=TallyRead(hidden=hidden)):
+                return not hidden
             case Apply(function=GroupRead()):
                 return False
             case Apply(name=name, arguments=[Local(name=holder)]) if name.startswith(f"{holder}."):
