@@ -15,10 +15,9 @@ from statwright.child_process import is_wanted
 from statwright.errors import CampaignError, LimitError, RefusedError
 from statwright.service.request import Request
 from statwright.threads import in_thread
-from statwright.web.authentication import Authenticator
 from statwright.web.origins import Origins
 from statwright.web.responses import render
-from statwright.web.site import OpenCampaign, Site
+from statwright.web.site import Authenticator, OpenCampaign, Site
 from statwright.web.web_user import WebUser
 
 REQUEST_BYTES = 1024 * 1024

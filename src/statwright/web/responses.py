@@ -16,6 +16,7 @@ from markupsafe import Markup
 from starlette.types import Receive, Scope, Send
 
 from statwright.dice import percent
+from statwright.documents.export_formats import MEDIA_TYPES
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import describe_range, title
@@ -26,6 +27,13 @@ from statwright.web.forms.refusals import word_refusal
 from statwright.web.web_user import WebUser
 
 _PIECE_BYTES = 1 << 20
+_MEDIA_TYPES = MEDIA_TYPES | {
+    "campaign": "application/vnd.sqlite3",
+    "png": "image/png",
+    "svg": "image/svg+xml",
+    "toml": "application/toml",
+    "zip": "application/zip",
+}
 # Each file of macros can use those before it.
 _MACROS = (
     "forms",
@@ -44,9 +52,8 @@ compiled_templates: jinja2.BytecodeCache | None = None
 
 
 def render(template: str, user: WebUser, status: int = 200, /, **context: Any) -> Response:
-    return _html_response(
-        jinja_environment().get_template(template).render(context, user=user), status
-    )
+    text = jinja_environment().get_template(template).render(context, user=user)
+    return _html_response(text, status)
 
 
 def result_block(handler: Callable[..., Any]) -> str | None:
@@ -69,8 +76,8 @@ def json_response(result: Any, status: int = 200) -> Response:
     return Response(json.dumps(plain(result)), status, media_type="application/json")
 
 
-def download(data: bytes, file_name: str, media_type: str) -> Response:
-    return Response(data, media_type=media_type, headers=_attachment_headers(file_name))
+def download(data: bytes, file_name: str) -> Response:
+    return Response(data, headers=_attachment_headers(file_name))
 
 
 class ClosingStream(StreamingResponse):
@@ -97,7 +104,7 @@ class SpooledDownload(ClosingStream):
     The file that holds it has no name, and is closed however the download ends.
     """
 
-    def __init__(self, pieces: Iterable[bytes], file_name: str, media_type: str) -> None:
+    def __init__(self, pieces: Iterable[bytes], file_name: str) -> None:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(TemporaryFile())
             file.writelines(pieces)
@@ -105,11 +112,14 @@ class SpooledDownload(ClosingStream):
         headers = _attachment_headers(file_name) | {"content-length": str(file.tell())}
         file.seek(0)
         written = iter(partial(file.read, _PIECE_BYTES), b"")
-        super().__init__(written, file.close, headers=headers, media_type=media_type)
+        super().__init__(written, file.close, headers=headers)
 
 
 def _attachment_headers(file_name: str) -> dict[str, str]:
-    return {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
+    return {
+        "content-type": _MEDIA_TYPES[file_name.rpartition(".")[2]],
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}",
+    }
 
 
 def url_with_query(path: str, **query: Any) -> str:
@@ -167,8 +177,10 @@ def jinja_environment() -> jinja2.Environment:
         "url_with_query": url_with_query,
         "percent_of": _percent_of,
         "span": describe_range,
+        "fields": fields,
+        "check_fields": check_fields,
+        "offers": offers,
     }
-    templates.globals |= {"fields": fields, "check_fields": check_fields, "offers": offers}
     for macros in _MACROS:
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
     return templates

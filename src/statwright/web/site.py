@@ -1,14 +1,41 @@
-"""What is being served, and where."""
+"""What is being served, where, and by which link a request comes."""
 
 import threading
 from pathlib import Path
 from typing import NamedTuple
 
+from statwright.errors import CampaignError
 from statwright.service.campaign import Campaign
 from statwright.service.files.campaign_folder import CampaignFolder
 from statwright.service.folder_index import campaign_id, data_folder
+from statwright.service.sharing import links
 from statwright.storage.links import Link
-from statwright.web.authentication import Authenticator
+
+
+class Authenticator:
+    """It remembers the GM's link, since a backup that is moved over the campaign has none."""
+
+    def __init__(self, campaign: Campaign, gm: Link | None) -> None:
+        """`gm` is the link that the GM holds, if they come from another campaign."""
+        self._campaign = campaign
+        self.gm: Link | None = links.restore_gm_link(campaign, gm) or links.gm_link(campaign)
+
+    def link_for_bearer_token(self, token: str) -> Link | None:
+        try:
+            self.gm = links.restore_gm_link(self._campaign, self.gm)
+            return links.resolve(self._campaign, token)
+        except CampaignError:
+            # The GM is told the cause, and can restore a backup.
+            if self.gm and links.has_token(self.gm, token):
+                return self.gm
+            raise
+
+    def link_for_browser(self, token: str, cookie: str) -> Link | None:
+        """An invitation gives each browser a link of its own, and the same one each time."""
+        link = self.link_for_bearer_token(token)
+        if link and link.is_open_invitation:
+            return links.accept(self._campaign, link, held=cookie)
+        return link
 
 
 class OpenCampaign(NamedTuple):

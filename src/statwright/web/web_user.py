@@ -28,9 +28,7 @@ class WebUser(User):
     new_cookie_link: Link | None = None
 
 
-def _role_check(
-    *roles: Role, repeating: Role | None = None
-) -> Callable[[HTTPConnection], Awaitable[WebUser]]:
+def _admit(*roles: Role, repeating: Role | None = None) -> Callable[..., Awaitable[WebUser]]:
     async def admit(connection: HTTPConnection) -> WebUser:
         user: WebUser = connection.scope["user"]
         if user.role not in roles and not (user.role == repeating and user.idempotency_key):
@@ -41,17 +39,14 @@ def _role_check(
 
 
 def user_with_role(*roles: Role) -> Any:
-    return Annotated[WebUser, Depends(_role_check(*roles))]
+    return Annotated[WebUser, Depends(_admit(*roles))]
 
 
-GM = Annotated[WebUser, Depends(_role_check("gm"))]
-GMOrPlayer = Annotated[WebUser, Depends(_role_check("gm", "player"))]
-GMOrInvited = Annotated[WebUser, Depends(_role_check("gm", "invitation"))]
+GM = Annotated[WebUser, Depends(_admit("gm"))]
+GMOrPlayer = Annotated[WebUser, Depends(_admit("gm", "player"))]
+GMOrInvited = Annotated[WebUser, Depends(_admit("gm", "invitation"))]
 # Using an invitation makes its holder a player, who may yet send that request again.
-GMOrInvitedRetrying = Annotated[
-    WebUser, Depends(_role_check("gm", "invitation", repeating="player"))
-]
-AnyPerson = Annotated[WebUser, Depends(_role_check("gm", "player", "invitation"))]
-Watching = Annotated[WebUser, Depends(_role_check("gm", "player", "screen"))]
-GMOrScreen = Annotated[WebUser, Depends(_role_check("gm", "screen"))]
-AnyRole = Annotated[WebUser, Depends(_role_check("gm", "player", "invitation", "screen"))]
+GMOrInvitedOrRetry = Annotated[WebUser, Depends(_admit("gm", "invitation", repeating="player"))]
+AnyPerson = Annotated[WebUser, Depends(_admit("gm", "player", "invitation"))]
+GMOrScreen = Annotated[WebUser, Depends(_admit("gm", "screen"))]
+AnyRole = Annotated[WebUser, Depends(_admit("gm", "player", "invitation", "screen"))]

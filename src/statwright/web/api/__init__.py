@@ -5,25 +5,13 @@ from functools import cache
 from fastapi import APIRouter
 
 from statwright.web.api import adapters as adapters
-from statwright.web.api import (
-    builder,
-    campaigns,
-    entries,
-    files,
-    forecast,
-    games,
-    imports,
-    links,
-    rolls,
-)
+from statwright.web.api import builder, campaigns, files, forecast, imports, links, rolls
 from statwright.web.api.operations import operation_routes
 
-_HANDWRITTEN = (builder, entries, rolls, games, imports, files, forecast, links, campaigns)
+_HANDWRITTEN = (builder, rolls, imports, files, forecast, links, campaigns)
 
 
 @cache
 def routers(campaign: type) -> list[APIRouter]:
-    return [
-        each.router
-        for each in (*operation_routes(campaign), *(module.api for module in _HANDWRITTEN))
-    ]
+    headings = [*operation_routes(campaign), *(module.api for module in _HANDWRITTEN)]
+    return [each.router for each in headings]

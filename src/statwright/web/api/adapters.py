@@ -77,7 +77,7 @@ def generate(user: WebUser, body: GenerateBody, given: Arguments) -> Generated |
         return user.campaign.generate(count=body.count, **given)
     del given["group"]
     pieces = user.campaign.generate_csv(count=body.count, **given)
-    return SpooledDownload(pieces, "generated.csv", "text/csv")
+    return SpooledDownload(pieces, "generated.csv")
 
 
 @adapter_for(Campaign.optimize)
@@ -101,4 +101,4 @@ def balance(user: WebUser, body: BalanceBody, given: Arguments) -> "Balance | Re
     if body.format == "json":
         return report
     name = f"{user.game(given['ruleset']).id}-balance.html"
-    return download(balance_html(report).encode(), name, "text/html")
+    return download(balance_html(report).encode(), name)

@@ -26,12 +26,6 @@ MOST_AT_ONCE = 6
 
 _A_SIDE = "Names, ids, `@group` and `NAME*N`. May be repeated."
 _BY_ID = re.compile(r"([0-9]{1,18})(?:\*([0-9]{1,9}))?")
-_MEDIA_TYPES = {
-    "png": "image/png",
-    "svg": "image/svg+xml",
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
 _WORDING = {"charts": charts, "listings": listings, "words": words}
 _running = threading.BoundedSemaphore(MOST_AT_ONCE)
 
@@ -100,8 +94,7 @@ def forecast(user: GM, asked: Annotated[ForecastFileQuery, Query()]) -> Forecast
     assert isinstance(result, Forecast)
     if asked.format == "json":
         return result
-    name = f"forecast.{asked.format}"
-    return download(forecast_file(result, asked.format), name, _MEDIA_TYPES[asked.format])
+    return download(forecast_file(result, asked.format), f"forecast.{asked.format}")
 
 
 @api("GET /forecast/progress")

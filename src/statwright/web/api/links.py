@@ -1,4 +1,4 @@
-"""Hand out and revoke links."""
+"""Hand out and revoke links, and keep the pages of those who hold them up to date."""
 
 from msgspec import Struct, structs
 from pydantic import Field
@@ -6,7 +6,8 @@ from pydantic import Field
 from statwright.service.sharing import invitations, links
 from statwright.storage.links import Link
 from statwright.web.api.routes import ApiRoutes, CharacterInPath, RequestBody, TypedValues
-from statwright.web.web_user import GM, WebUser
+from statwright.web.events import EventStream
+from statwright.web.web_user import GM, AnyRole, WebUser
 
 api = ApiRoutes("Sharing")
 
@@ -60,6 +61,12 @@ def revoke(user: GM, link_id: int) -> RevokeResult:
     if replacement:
         user.site.folder.note_revoked(link)
     return RevokeResult(_with_url(user, replacement) if replacement else None)
+
+
+@api("GET /events", response_class=EventStream)
+def events(user: AnyRole) -> EventStream:
+    """Server-sent events: a version, at once on a change and every few seconds otherwise."""
+    return EventStream(user)
 
 
 def _with_url(user: WebUser, link: Link) -> LinkWithUrl:

@@ -62,7 +62,7 @@ def chart(
 ) -> Response:
     """The same odds as a picture."""
     picture = odds_chart(named_odds(user, e, depth, who, ruleset), format, view)
-    return download(picture, f"odds.{format}", "image/png" if format == "png" else "image/svg+xml")
+    return download(picture, f"odds.{format}")
 
 
 def named_odds(

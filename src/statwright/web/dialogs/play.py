@@ -1,9 +1,14 @@
-"""The Act menu, and the forms for actions, checks and calculators."""
+"""The Act menu, and the forms for actions, checks, reactions, calculators and the fight."""
 
 from statwright.character.dice_source import NoDice
 from statwright.character.entries import find_entry
+from statwright.character.entry_arguments import find_usable_entry
+from statwright.errors import RefusedError
+from statwright.language import types
+from statwright.play.reactions import asked_params, held_reaction
 from statwright.rules.model.reserved import REST
-from statwright.service.sharing.suggestions import suggested_names
+from statwright.service.sharing import offers
+from statwright.service.sharing.suggestions import likely_foes, suggested_names
 from statwright.web.dialogs.selection import Selected, find_by_key
 from statwright.web.forms import check_fields, fields
 from statwright.web.html_routes import TemplateContext, dialog
@@ -29,10 +34,9 @@ def action(
     move = chosen.first.move(key)
     found = move.action
     wanted = {k: each for k, each in found.params.items() if k not in move.typed}
-    given = {
-        **fields.pool_argument(found, pool),
-        **({found.tool.key: using} if found.tool and using else {}),
-    }
+    given = fields.pool_argument(found, pool)
+    if found.tool and using:
+        given[found.tool.key] = using
     return {
         "label": move.label if move.entry_used else found.label,
         "action": found,
@@ -55,7 +59,7 @@ def rest(user: GM, group: str) -> TemplateContext:
         "names": fields.names_of(able.values()),
         "abouts": {each.about for each in rests},
         "params": params,
-        "restless": fields.names_of(each for who, each in members.items() if who not in able),
+        "unable": fields.names_of(each for who, each in members.items() if who not in able),
     }
 
 
@@ -84,11 +88,9 @@ def check(user: GMOrPlayer, chosen: Selected, key: str) -> TemplateContext:
 
 @dialog("follow")
 def follow(user: GMOrPlayer, chosen: Selected, key: str, check: str = "") -> TemplateContext:
-    found = find_by_key(
-        "follow-up", key, find_by_key("check", check, chosen.rules.checks).follow_ups
-    )
+    follow_ups = find_by_key("check", check, chosen.rules.checks).follow_ups
     return {
-        "follow_up": found,
+        "follow_up": find_by_key("follow-up", key, follow_ups),
         "params": check_fields.follow_up_params(chosen.first, check, key),
         "last": next(iter(user.log(chosen.everyone[0].id, 1)), None),
     }
@@ -99,3 +101,58 @@ def calculator(user: GMOrPlayer, chosen: Selected, key: str) -> TemplateContext:
     found = find_by_key("calculator", key, chosen.rules.calculators)
     params = fields.parameter_fields(found.params, chosen.first)
     return {"calculator": found, "params": params}
+
+
+@dialog("aim")
+def choose_target(
+    user: GMOrPlayer, chosen: Selected, key: str, using: str = "", several: bool = False
+) -> TemplateContext:
+    move = chosen.first.move(key)
+    if using and move.action.tool:
+        used = find_usable_entry(chosen.first.state, move.action.tool, using)
+        move = move._replace(entry_used=used)
+    action = move.action
+    asked = {
+        name: each
+        for name, each in action.params.items()
+        if each is not action.tool and (each.type != types.CHARACTER or user.is_gm)
+        if each is not action.target
+    }
+    return {
+        "move": move,
+        "several": several or bool(action.target and action.target.several),
+        "targets": offers.grouped_targets(user, chosen.everyone, move),
+        "params": fields.parameter_fields(asked, chosen.first),
+    }
+
+
+@dialog("react")
+def react(user: GMOrPlayer, chosen: Selected, key: str) -> TemplateContext:
+    offers_now = {each.key: each for each in user.campaign.reactions(chosen.everyone[0].id)}
+    if not (key in offers_now and (held := held_reaction(chosen.first.state, key))):
+        raise RefusedError("That reaction is no longer on offer.")
+    target = held.trigger.action.target
+    asked = {name: each for name, each in asked_params(held).items() if each is not target}
+    return {
+        "reaction": offers_now[key],
+        "target": target,
+        "targets": offers.grouped_targets(user, chosen.everyone, None) if target else {},
+        "params": fields.parameter_fields(asked, chosen.first),
+    }
+
+
+@dialog("value")
+def table_value(user: GM, key: str, game: str, side: int = 0) -> TemplateContext:
+    values = user.campaign.table_values()
+    known = {each.key: each for each in values if (each.game, each.side) == (game, side)}
+    return {"value": find_by_key("value", key, known)}
+
+
+@dialog("fight")
+def enter_fight(user: GM, chosen: Selected) -> TemplateContext:
+    fight = user.campaign.fight()
+    return {
+        "fight": fight,
+        "fighting": {each.id: each for each in fight.members} if fight else {},
+        "foes": likely_foes(user, chosen.everyone),
+    }

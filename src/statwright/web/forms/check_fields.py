@@ -22,10 +22,8 @@ def face_fields(rules: Rules, check: Check) -> list[FormField]:
 
 def shown_faces(character: Character, result: CheckResult) -> dict[str, list[str]]:
     """Each named roll's dice that count, one by one. A roll that is no pool has its working."""
-    words, named = (
-        character.state.rules.names.symbols.words,
-        result.roll.named if result.roll else {},
-    )
+    words = character.state.rules.names.symbols.words
+    named = result.roll.named if result.roll else {}
     return {
         name: [words(face).replace("+", " + ") for face in named[name].faces] or [working]
         for name, working in result.faces.items()

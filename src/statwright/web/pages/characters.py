@@ -1,20 +1,29 @@
-"""The roster, the builder and the sheet."""
+"""The roster, the builder, the sheet and the bestiary."""
 
 import secrets
+from math import ceil
 from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
+from statwright.service.roster.bundled import is_bundled
 from statwright.service.roster.recipes import Recipe
 from statwright.service.sharing import offers
 from statwright.service.sharing.building import preview_character
 from statwright.web.html_routes import TemplateContext, page
-from statwright.web.pages.roster_page import PAGE_ROWS, RECENT_STEPS, PageNumber, roster_page
-from statwright.web.web_user import AnyPerson, AnyRole, GMOrInvited, GMOrPlayer
+from statwright.web.pages.roster_page import (
+    PAGE_ROWS,
+    RECENT_STEPS,
+    PageNumber,
+    RosterPage,
+    roster_page,
+)
+from statwright.web.web_user import GM, AnyPerson, AnyRole, GMOrInvited, GMOrPlayer, WebUser
 
 _PARTY = 12
 _FIRST_STEPS = 30
+_FOES = 2
 
 
 @page("/", "roster.html")
@@ -73,3 +82,25 @@ def sheet(user: GMOrPlayer, one: int) -> TemplateContext:
         "prospects": user.campaign.prospects(saved.id),
         "rolls": user.log(saved.id, RECENT_STEPS),
     }
+
+
+@page("/bestiary", "bestiary.html")
+def bestiary(user: GM, q: str = "", page: PageNumber = 1) -> TemplateContext:
+    found = user.campaign.bestiary(q, PAGE_ROWS, (page - 1) * PAGE_ROWS, bundled=True)
+    listing = RosterPage(found, q, "", {}, page, ceil(found.total / PAGE_ROWS))
+    return {"listing": listing, "joining": _join_arguments(user)}
+
+
+@page("/bestiary/{one}", "creature.html")
+def creature(user: GM, one: int) -> TemplateContext:
+    saved = user.campaign.creature(one)
+    shown = {"id": saved.id, "sheet": saved.character.sheet(), "bundled": is_bundled(saved.id)}
+    return shown | {"joining": _join_arguments(user)}
+
+
+def _join_arguments(user: WebUser) -> TemplateContext:
+    """What brings a copy into the fight, if there is one: on the foes' side, if it has sides."""
+    if not (fight := user.campaign.fight()):
+        return {}
+    has_sides = any(member.side for member in fight.members)
+    return {"join": True, "side": _FOES} if has_sides else {"join": True}

@@ -1,6 +1,7 @@
 """A searchable page of the roster, which several pages show."""
 
 from collections.abc import Container
+from math import ceil
 from typing import Annotated, NamedTuple
 
 from fastapi import Query
@@ -11,7 +12,7 @@ from statwright.web.web_user import WebUser
 
 RECENT_STEPS = 8
 PAGE_ROWS = 48
-BENCH_ROWS = 24
+SHORT_PAGE_ROWS = 24
 _MOST_GROUPS = 60
 
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -38,4 +39,4 @@ def roster_page(
     found = user.campaign.roster(search, group, rows, (page - 1) * rows, but=but)
     shown = dict(sorted(groups.items(), key=lambda item: item[0] != group)[:_MOST_GROUPS])
     in_order = {name: shown[name] for name in sorted(shown, key=fold)}
-    return RosterPage(found, search, group, in_order, page, -(-found.total // rows))
+    return RosterPage(found, search, group, in_order, page, ceil(found.total / rows))

@@ -2,7 +2,7 @@
 
 from statwright.service.sharing import offers
 from statwright.web.html_routes import TemplateContext, page
-from statwright.web.pages.roster_page import BENCH_ROWS, RECENT_STEPS, PageNumber, roster_page
+from statwright.web.pages.roster_page import RECENT_STEPS, SHORT_PAGE_ROWS, PageNumber, roster_page
 from statwright.web.web_user import GM, GMOrScreen
 
 _MOST_FIGHTERS = 200
@@ -13,7 +13,7 @@ _FEED = 30
 def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> TemplateContext:
     campaign, fight = user.campaign, user.campaign.fight()
     members = fight.members if fight else []
-    listing = roster_page(user, q, group, page, BENCH_ROWS, but={each.id for each in members})
+    listing = roster_page(user, q, group, page, SHORT_PAGE_ROWS, but={each.id for each in members})
     shown = {each.ruleset for each in listing.roster.rows if each.pools}
     shown |= {each.ruleset for each in members}
     turn = next((place for place, each in enumerate(members) if each.acting), 0)
