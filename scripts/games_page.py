@@ -1,6 +1,6 @@
 """Prints docs/games.md from the bundled rulesets, so that the two cannot disagree."""
 
-import textwrap
+from collections import defaultdict
 
 import statwright as sw
 from statwright.rules.load.layers import bundled_ids
@@ -8,47 +8,29 @@ from statwright.rules.load.layers import bundled_ids
 OPENING = """\
 # The games
 
-`statwright rules show ID` lists a game's attributes, actions and checks with their parameters.
-Where a game's pages are silent or disagree, Statwright makes a ruling. `explain` shows it beside
-each number that it affects, and [an overlay](designers.md) can reverse it.
+`statwright rules show ID` lists all that a game has. Where a game's pages are silent or disagree,
+Statwright makes a ruling, and [examples/rulings](../examples/rulings) has an overlay that reverses
+each. VERS and Bonus-Based Stats have no attack, though [an overlay](../examples/vers-wounds.toml)
+can add one. [The fifth edition](fifth-edition.md) has a page of its own.
 
-Every game also has the method `entered` for a character from paper, the action `end_round`, a
-`gear` list, `notes`, effects and trackers. Every check takes `modifier` and `roll`, and a tie
-succeeds.
-
-In Bean Me! and Bulletproof Blues, a piece of gear or a power with `attack=melee` or `attack=ranged`
-can be named in an `attack`. Its `damage` is dice in the first and a rating in the second. A Bean
-Me! weapon may name a Major Skill as its `skill`. In Bulletproof Blues a skill, power or weapon
-takes `expertise=true`, and a typed `cost` replaces a skill's, power's or advantage's usual price.
-The pages of VERS and Bonus-Based Stats have no attack; [an overlay](../examples/vers-wounds.toml)
-can add one. [examples/rulings](../examples/rulings) has an overlay that changes each ruling below.
-[The fifth edition](fifth-edition.md) has a page of its own."""
+In Bean Me!, a weapon is `add Ada gear Sword attack=melee damage=1d8`, and armor is
+`add Ada gear Mail effect.dr=2`. In Bulletproof Blues they are
+`add Ace powers Blast rank=7 attack=ranged` and `add Ace gear Vest effect.protection=2`. There,
+characters advance by `award` and `improve`, and only `edit Ace dead=true` kills one."""
 
 
 def section(game):
     overview = game.overview()
     of_options = [each for o in game.ruleset.options.values() for each in o.rulings.values()]
-    parts = (
-        "methods",
-        "options",
-        "stats",
-        "conditions",
-        "actions",
-        "checks",
-        "calculators",
-        "lists",
-    )
-    names = {part: ", ".join(f"`{item.key}`" for item in getattr(overview, part)) for part in parts}
-    rows = [f"| {part.capitalize()} | {keys} |" for part, keys in names.items() if keys]
-    rulings = [f"| {each.text} | {each.reason} |" for each in [*overview.rulings, *of_options]]
+    by_reason = defaultdict(list)
+    for ruling in [*overview.rulings, *of_options]:
+        by_reason[ruling.reason].append(ruling.text)
+    rows = [f"| {' '.join(texts)} | {reason} |" for reason, texts in by_reason.items()]
     return [
         f"## {game.name} (`{game.id}`)",
-        *(
-            textwrap.fill(text, 100, break_on_hyphens=False)
-            for text in (overview.about, overview.credit)
-        ),
-        "\n".join(["| Part | Names |", "|---|---|", *rows]),
-        "\n".join(["| Ruling | Reason |", "|---|---|", *rulings]),
+        overview.about,
+        overview.credit,
+        "\n".join(["| Ruling | Reason |", "|---|---|", *rows]),
     ]
 
 

@@ -64,7 +64,7 @@ def test_the_references_game_and_formulas(follow):
     assert exercise(game) > 30
     ada = game.new("Ada")
     rows = re.findall(r"^\| `(.+?)` \| `(.+?)` \| ", REFERENCE, re.M)
-    assert len(rows) > 20
+    assert len(rows) > 25
     assert [(formula, show_value(ada.evaluate(formula))) for formula, _ in rows] == rows
 
 

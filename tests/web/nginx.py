@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-MANUAL = Path(__file__).parents[2] / "docs" / "web.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "sharing.md"
 CERTIFICATE = (
     "openssl req -x509 -nodes -newkey rsa:2048 -days 2 -subj /CN=table.test"
     " -addext subjectAltName=DNS:table.test -keyout privkey.pem -out fullchain.pem"

@@ -1,4 +1,4 @@
-// Send forms and buttons to the API. The attributes are described in docs/web.md.
+// Send forms and buttons to the API. The attributes are described in docs/architecture.md.
 
 import { collect, put } from "./controls.js";
 import { refresh } from "./live.js";
