@@ -86,3 +86,14 @@ def test_a_plot_replaces_a_file_only_when_forced_and_never_the_campaign(cli):
     cli("new vers Ada --campaign game.svg")
     assert "campaign" in cli.fails("odds d6 --plot game.svg --force --campaign game.svg")
     assert "jpg" in cli.fails("odds d6 --plot odds.jpg")
+
+
+def test_a_games_tables_are_rolled_under_the_campaigns_options(cli, tmp_path):
+    (tmp_path / "loot.toml").write_text(
+        'format = 3\ninputs.might = 1\ntables.coins = { roll = "1d2", 1-2 = 3 }\n'
+        'options.rich.tables.coins = { roll = "1d2", 1-2 = 50 }\n'
+    )
+    assert cli.json("roll coins --ruleset loot.toml")["total"] == 3
+    cli("settings loot.toml --option rich")
+    assert cli.json("roll coins --ruleset loot")["total"] == 50
+    assert "Mean 50," in cli("odds coins --ruleset loot")

@@ -108,7 +108,6 @@ class Analysis(Games):
             labels=blueprint.labels,
         )
 
-    @query()
     def generate_csv(
         self,
         ruleset: Ruleset,
@@ -134,7 +133,6 @@ class Analysis(Games):
         batches = generator.batches(count, seed)
         return GeneratedRoster(batches, _name_prefix(name), progress).csv_chunks()
 
-    @query()
     def generate_file(
         self,
         path: "FileName",
@@ -271,7 +269,7 @@ class Analysis(Games):
 
         requests = [_build_request(self, ruleset, values, None, options)]
         if variant:
-            other = _build_request(self, variant, None, None, ()).game
+            other = self.resolve(variant)
             kept = requests[0].method if requests[0].method in other.ruleset.base.methods else None
             requests.append(requests[0]._replace(game=other, method=kept))
         with self.reading() as tx:
@@ -301,15 +299,11 @@ def balance_html(report: "Balance") -> str:
 
 
 def _build_request(
-    session: Session,
-    ruleset: str | Game,
-    values: Typed,
-    method: str | None,
-    options: Iterable[str],
+    session: Session, ruleset: str | Game, values: Typed, method: str | None, options: Iterable[str]
 ) -> BuildRequest:
     with session.reading() as tx:
-        game = tx.game(ruleset) if isinstance(ruleset, str) else ruleset
-        return BuildRequest(game, *settings.with_defaults(tx, game, values or {}, method, options))
+        game = tx.game(ruleset)
+        return BuildRequest(game, *settings.with_defaults(tx, game, values, method, options))
 
 
 def _name_prefix(name: str | None) -> str:

@@ -8,7 +8,6 @@ from statwright.service.files.transfer import Exports
 from statwright.service.games.additions import Additions
 from statwright.service.games.catalogues import Catalogues
 from statwright.service.games.editing import Editing
-from statwright.service.games.ruleset_files import RulesetFiles
 from statwright.service.games.settings import TableSettings
 from statwright.service.past.history import History
 from statwright.service.past.undo import Undo
@@ -40,7 +39,6 @@ class Campaign(
     Additions,
     TableSettings,
     Catalogues,
-    RulesetFiles,
     Editing,
     Imports,
     Exports,

@@ -97,7 +97,7 @@ class Operation:
 
 
 def query(route: str = "", *, admits: tuple[Role, ...] = GM) -> Callable[[_Method], _Method]:
-    """An operation that only reads."""
+    """An operation that only reads. One with no route needs no declaration."""
 
     def declare(function: _Method) -> _Method:
         vars(function)["operation"] = Operation(function, route, admits)

@@ -17,7 +17,7 @@ from statwright.service.transaction import Saved, Transaction
 from statwright.views.feed import FeedWriter
 from statwright.views.report import Report, compare
 
-Change = Callable[[Character], Character | tuple[Character, Report]]
+CharacterChange = Callable[[Character], Character | tuple[Character, Report]]
 
 
 class Outcome(Struct, kw_only=True):
@@ -46,17 +46,15 @@ def able_characters(
     everyone = tx.several(who)
     if who is not ALL:
         return everyone, []
-    chosen, passed = [], []
-    for saved in everyone:
-        chosen.append(saved) if is_able(saved.character) else passed.append(saved.character.name)
+    chosen = {saved.id: saved for saved in everyone if is_able(saved.character)}
     if not chosen:
         nearest = advice([saved.character for saved in everyone])
         raise RefusedError(f"Nobody in the campaign has {lack}.{nearest}")
-    return chosen, passed
+    return [*chosen.values()], [each.character.name for each in everyone if each.id not in chosen]
 
 
 def change_each(
-    tx: Transaction, targets: list[Saved], change: Change, *, remarks: bool = False
+    tx: Transaction, targets: list[Saved], change: CharacterChange, *, remarks: bool = False
 ) -> list[Report]:
     """Apply the change to each and save it. If one is refused, the caller's step is too.
 
@@ -78,9 +76,8 @@ def change_each(
         for rolled in (*report.checks, *report.rolls):
             tx.log(saved, rolled)
 
-        changed.append(
-            (saved.character.state, tx.save(saved, after, report.brief(remarks=remarks)))
-        )
+        note = report.brief(remarks=remarks)
+        changed.append((saved.character.state, tx.save(saved, after, note)))
         reports.append(report)
     noticed = any(each.conditions_gained or each.conditions_lost for each in reports)
     if noticed and (order := read_order(tx)):
@@ -108,8 +105,7 @@ def log_rolled_amounts(
     secret: bool = False,
 ) -> list[dice.Roll]:
     """A roll that several share is logged to no one of them."""
+    roller = rollers[0] if len(rollers) == 1 else None
     for param, rolled in dice_source.amounts:
-        tx.log(
-            rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ", secret=secret
-        )
+        tx.log(roller, rolled, f"{purpose} {param}: ", secret=secret)
     return [rolled for _, rolled in dice_source.amounts]

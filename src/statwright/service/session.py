@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Any, Self
 
 from statwright.service.folder_index import default_path, expand_home
-from statwright.service.guard import refuse_unseen
 from statwright.service.operation import Operation, arguments_of, operations_of
 from statwright.service.parameters import Who
-from statwright.service.request import Request, serving
+from statwright.service.request import Request, refuse_unseen, serving
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.author import current_author
 from statwright.storage.database import Database, StepRequest

@@ -83,9 +83,11 @@ class Transaction:
     def dice_source(self, seed: int | None = None) -> DiceSource:
         return DiceSource(seed, tape=self.db.tape)
 
-    def game(self, ruleset_id: str) -> Game:
-        """A stored or bundled game. An id never reads a file."""
-        key = fold(ruleset_id)
+    def game(self, ruleset: str | Game) -> Game:
+        """The stored or bundled game of that id, which never reads a file."""
+        if isinstance(ruleset, Game):
+            return ruleset
+        key = fold(ruleset)
         if key not in self._games:
             fixed = self._rulesets
             if thing := self.db.find("ruleset", key) if fixed is None else fixed.get(key):
@@ -94,7 +96,7 @@ class Transaction:
                 self._games[key] = load.bundled(key)
             else:
                 known = [*bundled_ids(), *(self.db.keys("ruleset") if fixed is None else fixed)]
-                raise UnknownNameError.among("game", ruleset_id, known)
+                raise UnknownNameError.among("game", ruleset, known)
         return self._games[key]
 
     def with_games_fixed(self) -> "Transaction":
@@ -132,11 +134,8 @@ class Transaction:
         """The characters meant, in the order given and each once."""
         if who is ALL:
             return list(self.db.every("character"))
-        found = [
-            thing
-            for one in ([who] if isinstance(who, str | int) else who)
-            for thing in self._expand_name(one)
-        ]
+        named = [who] if isinstance(who, str | int) else who
+        found = [thing for one in named for thing in self._expand_name(one)]
         if not found:
             raise InputError("Name at least one character.")
         return list({thing.id: thing for thing in found}.values())
@@ -161,12 +160,8 @@ class Transaction:
         if one.strip().startswith("@") and ("," not in one or self.db.find("group", fold(one)[1:])):
             return [self.thing(member) for member in self.group(one.strip()[1:])[1].members]
         if "," in one:
-            return [
-                thing
-                for name in one.split(",")
-                if name.strip()
-                for thing in self._expand_name(name)
-            ]
+            names = filter(str.strip, one.split(","))
+            return [thing for name in names for thing in self._expand_name(name)]
         return [self.thing(one)]
 
     def group(self, name: str) -> tuple[Thing, Group]:
@@ -188,9 +183,8 @@ class Transaction:
         name, body = character.name, encode(character.record)
         if fold(name) != saved.thing.key:
             self.check_free(name)
-        return Saved(
-            self.db.update(saved.thing, fold(name), body, name, truncated(note)), character
-        )
+        thing = self.db.update(saved.thing, fold(name), body, name, truncated(note))
+        return Saved(thing, character)
 
     def put(self, kind: Kind, key: str, body: Struct | None, name: str, note: str = "") -> None:
         """Make, replace or, with no body, delete anything other than a character."""
@@ -203,11 +197,14 @@ class Transaction:
         else:
             self.db.insert(kind, key, encode(body), name, note)
 
+    def numbered(self, name: str) -> dict[int, str]:
+        """The keys of the characters called `Mook 1`, `Mook 2` and so on, by number."""
+        pattern = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
+        return {int(m[1]): m[0] for m in map(pattern.fullmatch, self.db.keys("character")) if m}
+
     def numbered_names(self, name: str, count: int) -> list[str]:
-        """`Mook 1`, `Mook 2` and so on, going on from the highest number in use."""
-        numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
-        matches = map(numbered.fullmatch, self.db.keys("character"))
-        highest = max((int(match[1]) for match in matches if match), default=0)
+        """More such names, going on from the highest number in use."""
+        highest = max(self.numbered(name), default=0)
         last = self.db.tape.as_before(f"numbers {name}", lambda: highest)
         return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
 

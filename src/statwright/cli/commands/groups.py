@@ -1,7 +1,6 @@
 """Commands that organize a campaign: `group` and `settings`."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -11,7 +10,6 @@ from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.reports import lines_by_name
 from statwright.cli.render.text import bold, table, wrap
-from statwright.errors import UnknownNameError
 from statwright.service.games.settings import Settings, merge_options
 from statwright.service.roster.groups import Members
 
@@ -60,10 +58,7 @@ def settings_command(
     """
     campaign = open_campaign()
     game = campaign.load_game(ruleset)
-    settings = Settings(game.id)
-    # A ruleset file has no settings until the campaign stores it.
-    with suppress(UnknownNameError):
-        settings = campaign.settings(game.id)
+    settings: Settings = campaign.settings(game)
     if any([options, dropped, *how.values()]):
         chosen = merge_options(game, () if how["reset"] else settings.options, options, dropped)
         settings = campaign.configure(game, options=chosen, **how)

@@ -1,6 +1,7 @@
 """`odds`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -53,12 +54,14 @@ def odds_command(
 
     A comparison gives one chance. Put quotes around an expression that has spaces, < or >.
     """
-    solve: Callable[[str, int], dice.Odds] = (
-        dice.odds if speaker is None else open_campaign().get(speaker).odds
-    )
-    if ruleset is not None:
-        option.refuse_both(speaker, ruleset)
-        solve = open_campaign().load_game(ruleset).odds
+    option.refuse_both(speaker, ruleset)
+    solve: Callable[[str, int], dice.Odds] = dice.odds
+    if speaker is not None:
+        solve = open_campaign().get(speaker).odds
+    elif ruleset is not None:
+        campaign = open_campaign()
+        game = campaign.load_game(ruleset)
+        solve = partial(game.odds, options=campaign.settings(game).options)
     named = dice.odds_of_each(expressions, depth, solve)
     view = view.replace("-", "_")
     if plot is not None:

@@ -36,7 +36,9 @@ def roll_command(
     if speaker is not None:
         rolled = open_campaign().roll(speaker, expression, seed)
     elif ruleset is not None:
-        rolled = open_campaign().load_game(ruleset).roll(expression, seed)
+        campaign = open_campaign()
+        game = campaign.load_game(ruleset)
+        rolled = game.roll(expression, seed, campaign.settings(game).options)
     else:
         rolled = dice.roll(expression, seed=seed)
     reading = {"reading": dice.describe(rolled.tree)} if explain else {}

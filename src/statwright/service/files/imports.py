@@ -175,9 +175,8 @@ class Imports(Session):
             placed = _plan_names(tx, parsed, existing, kind, old)
             if parsed.questions or (parsed.problems and not (skip_bad and placed)):
                 raise _refusal(parsed, file_name, 0 if parsed.questions else len(placed))
-            new_games = _new_games(
-                tx, parsed, [r for each, r in placed if each.status != "skipped"]
-            )
+            arriving = [record for each, record in placed if each.status != "skipped"]
+            new_games = _new_games(tx, parsed, arriving)
             if not dry_run:
                 for game in new_games:
                     rulesets.store_if_new(tx, game)
@@ -219,7 +218,7 @@ class Imports(Session):
         from statwright.documents.import_options import ImportOptions
 
         find_game = self.detached().game
-        game = find_game(ruleset) if isinstance(ruleset, str) else ruleset
+        game = None if ruleset is None else find_game(ruleset)
         return ImportOptions(file_name=file_name, find_game=find_game, game=game, **how)
 
 

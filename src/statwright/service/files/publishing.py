@@ -14,7 +14,6 @@ from statwright.service.files.backups import Backups
 from statwright.service.files.transfer import Exports
 from statwright.service.games.additions import Additions
 from statwright.service.games.rulesets import Games
-from statwright.service.operation import query
 from statwright.service.outcome import Outcome
 from statwright.service.parameters import Ruleset, Who
 from statwright.service.roster.characters import Characters
@@ -36,7 +35,6 @@ class _StartCampaign(Exports, Additions, Backups):
 
 
 class Publishing(Games):
-    @query()
     def publish(
         self,
         out: FileName,
@@ -58,7 +56,6 @@ class Publishing(Games):
         names = [each.name for each in characters]
         return Published(str(out), size, game.name if game else None, names)
 
-    @query()
     def publish_bytes(self, ruleset: Ruleset | None = None, who: Who = ()) -> bytes:
         """The same, as a zip file."""
         from statwright.publishing import site

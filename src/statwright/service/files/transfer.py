@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, atomic_write
 from statwright.errors import StatwrightError
-from statwright.service.operation import query
 from statwright.service.parameters import ALL, Ruleset, Who
 from statwright.service.roster.bestiary import Bestiary, creatures
 
@@ -26,7 +25,6 @@ class Exported(Struct):
 
 
 class Exports(Bestiary):
-    @query()
     def export(
         self,
         path: FileName,
@@ -41,7 +39,6 @@ class Exports(Bestiary):
         draw = partial(self.export_bytes, who=who, paper=paper, cards=cards, bestiary=bestiary)
         return self._export_to(path, force, draw)
 
-    @query()
     def export_bytes(
         self,
         format: str,
@@ -58,7 +55,6 @@ class Exports(Bestiary):
         characters = [saved.character for saved in chosen]
         return render(characters, format, paper=paper, cards=cards)
 
-    @query()
     def export_blank(
         self,
         path: FileName,
@@ -72,7 +68,6 @@ class Exports(Bestiary):
         draw = partial(self.export_blank_bytes, ruleset=ruleset, options=options, paper=paper)
         return self._export_to(path, force, draw)
 
-    @query()
     def export_blank_bytes(
         self,
         format: str,
@@ -85,7 +80,6 @@ class Exports(Bestiary):
 
         return render_blank(self.resolve(ruleset), format, options=options, paper=paper)
 
-    @query()
     def export_book(
         self, path: FileName, ruleset: Ruleset, *, paper: str = "a4", force: bool = False
     ) -> Exported:
@@ -93,7 +87,6 @@ class Exports(Bestiary):
         draw = partial(self.export_book_bytes, ruleset=ruleset, paper=paper)
         return self._export_to(path, force, draw, PurePath(path).suffix.removeprefix("."))
 
-    @query()
     def export_book_bytes(self, format: str, ruleset: Ruleset, *, paper: str = "a4") -> "Document":
         from statwright.analysis.chance_tables import ranked_chances
         from statwright.documents.export_formats import render_book

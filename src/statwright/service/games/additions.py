@@ -60,7 +60,7 @@ class Addition(Struct):
     alternative: str | None = None
 
 
-class _StoredGames(Struct):
+class _CampaignSnapshot(Struct):
     """All that an addition bears on, so that a preview need not hold the file."""
 
     games: Transaction
@@ -93,10 +93,10 @@ class Additions(StoredGames):
             return Addition(added.id, added.name, "unchanged")
         if dry_run:
             with self.reading() as tx:
-                stored = _read_stored_games(tx)
+                stored = _take_snapshot(tx)
             return _plan(stored, added)[0]
         tx = self.tx
-        addition, versions = _plan(_read_stored_games(tx), added)
+        addition, versions = _plan(_take_snapshot(tx), added)
         for game in versions:
             rulesets.store(tx, game)
         addition.step = tx.step
@@ -107,7 +107,7 @@ def _ask_which_id(tx: Transaction, game: Game, store_as: str | None) -> str | No
     """Ask whether a lookalike is a new version, and show what a new version would change."""
 
     def preview(key: str | None) -> Addition:
-        return _plan(_read_stored_games(tx), game if key is None else with_id(game, key))[0]
+        return _plan(_take_snapshot(tx), game if key is None else with_id(game, key))[0]
 
     found = preview(store_as)
     if found.status == "new" and found.alternative and ask("twin", found) == "version":
@@ -116,9 +116,9 @@ def _ask_which_id(tx: Transaction, game: Game, store_as: str | None) -> str | No
     return found.alternative if replaces and ask("version", found) == "beside" else store_as
 
 
-def _read_stored_games(tx: Transaction) -> _StoredGames:
+def _take_snapshot(tx: Transaction) -> _CampaignSnapshot:
     db = tx.db
-    return _StoredGames(
+    return _CampaignSnapshot(
         tx.with_games_fixed(),
         list(db.keys("ruleset")),
         [thing for kind in PLAYED for thing in db.every(kind)],
@@ -126,7 +126,7 @@ def _read_stored_games(tx: Transaction) -> _StoredGames:
     )
 
 
-def _plan(stored: _StoredGames, added: Game) -> tuple[Addition, list[Game]]:
+def _plan(stored: _CampaignSnapshot, added: Game) -> tuple[Addition, list[Game]]:
     """What would follow, and the games to store."""
     name = rulesets.name_for(added, [*map(stored.games.game, (*bundled_ids(), *stored.ids))])
     addition, versions = Addition(added.id, name, "unchanged"), {}
@@ -155,14 +155,14 @@ def _plan(stored: _StoredGames, added: Game) -> tuple[Addition, list[Game]]:
     return addition, list(versions.values())
 
 
-def _lookalike_id(stored: _StoredGames, added: Game) -> str | None:
+def _lookalike_id(stored: _CampaignSnapshot, added: Game) -> str | None:
     stem = _COPY_MARK.sub("", added.id)
     others = [key for key in stored.ids if key not in added.ruleset.lineage]
     namesakes = (key for key in others if fold(stored.games.game(key).name) == fold(added.name))
     return stem if stem in others else next(namesakes, None)
 
 
-def _free_id(stored: _StoredGames, taken: str) -> str:
+def _free_id(stored: _CampaignSnapshot, taken: str) -> str:
     ids = (f"{taken}-{number}" for number in count(2))
     return next(each for each in ids if each not in (*stored.ids, *bundled_ids()))
 

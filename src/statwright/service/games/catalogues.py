@@ -23,7 +23,6 @@ class Catalogues(Games):
             self.resolve(ruleset).ruleset.base, list_name, text, None, limit, offset=offset
         )
 
-    @query()
     def catalogue_for(
         self,
         one: One,

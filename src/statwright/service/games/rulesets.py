@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, count
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +15,7 @@ from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text
 from statwright.service.operation import BUILDERS, query
 from statwright.service.parameters import Param, Ruleset
+from statwright.service.roster.free_names import FreeNames
 from statwright.service.session import Session
 from statwright.service.transaction import StoredRuleset, Transaction, decode
 
@@ -37,14 +37,12 @@ class Games(Session):
         """Every bundled and stored game."""
         with self.reading() as tx:
             counts = Counter(each.ruleset for each in tx.db.listings())
-            ids = dict.fromkeys([*bundled_ids(), *tx.db.keys("ruleset")])
-            found = map(tx.with_games_fixed().game, ids)
+            found = map(tx.with_games_fixed().game, game_ids(tx))
         return [
             GameRow(g.id, g.name, g.ruleset.base.spec.about, g.ruleset.bundled, counts[g.id])
             for g in found
         ]
 
-    @query()
     def game(self, ruleset_id: str) -> Game:
         """A bundled or stored game. This never reads a file, so any id is safe to pass."""
         with self.reading() as tx:
@@ -60,14 +58,12 @@ class Games(Session):
         """The rules in words, with the parameters of every action, check and calculator."""
         return self.resolve(ruleset).overview(options)
 
-    @query()
     def load_game(self, source: str | PathLike[str]) -> Game:
         """A game by id, or from a file, which may extend one that the campaign stores."""
         if isinstance(source, str) and not load.is_file_name(source):
             return self.game(source)
         return load.ruleset(source, _stored_texts(self))
 
-    @query()
     def upload_game(self, data: bytes, file_name: str) -> Game:
         """A game from a file's contents. It can extend a stored game, but reads no file."""
         text = decode_text(data, file_name)
@@ -76,10 +72,8 @@ class Games(Session):
 
 def store_if_new(tx: Transaction, wanted: str | Game) -> Game:
     """The game to make a character in, stored if it is new. Stored rules are never replaced."""
-    if isinstance(wanted, str):
+    if isinstance(wanted, str) or wanted.ruleset.bundled:
         return tx.game(wanted)
-    if wanted.ruleset.bundled:
-        return wanted
     if (thing := tx.db.find("ruleset", wanted.id)) is None:
         from statwright.authoring.lint import lint_if_new
 
@@ -106,8 +100,12 @@ def store(tx: Transaction, added: Game) -> None:
     tx.forget_games()
 
 
+def game_ids(tx: Transaction) -> list[str]:
+    return list(dict.fromkeys([*bundled_ids(), *tx.db.keys("ruleset")]))
+
+
 def every_game(tx: Transaction) -> list[Game]:
-    return [*map(tx.game, dict.fromkeys([*bundled_ids(), *tx.db.keys("ruleset")]))]
+    return list(map(tx.game, game_ids(tx)))
 
 
 def name_for(added: Game, games: Sequence[Game]) -> str:
@@ -115,9 +113,7 @@ def name_for(added: Game, games: Sequence[Game]) -> str:
     for old in (each for each in games if each.id == added.id):
         if load.stored(old.ruleset.text, old.id).name == added.name:
             return old.name
-    taken = {fold(each.name) for each in games if each.id != added.id}
-    names = chain([added.name], (f"{added.name} {number}" for number in count(2)))
-    return next(name for name in names if fold(name) not in taken)
+    return FreeNames(fold(each.name) for each in games if each.id != added.id).like(added.name)
 
 
 def _stored_texts(session: Session, *, as_files: bool = False) -> Finder:

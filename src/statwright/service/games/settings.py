@@ -39,7 +39,7 @@ class TableSettings(Games):
     def settings(self, ruleset: Ruleset) -> CurrentSettings:
         """The table's `method`, `options` and `values` for new characters, and their `revision`."""
         with self.reading() as tx:
-            key = self.resolve(ruleset).id
+            key = tx.game(ruleset).id
             thing = tx.db.find("settings", key)
             table = structs.asdict(read(tx, key))
             return CurrentSettings(**table, revision=thing.revision if thing else 0)
@@ -72,9 +72,8 @@ class TableSettings(Games):
         if problems := _problems(rules, method, merged):
             raise BuildError("These cannot be the table's settings:", problems)
         new = Settings(game.id, method, chosen, merged)
-        tx.put(
-            "settings", game.id, None if new == Settings(game.id) else new, f"{game.id} settings"
-        )
+        stored = None if new == Settings(game.id) else new
+        tx.put("settings", game.id, stored, f"{game.id} settings")
         return new
 
 
@@ -87,16 +86,12 @@ def merge_options(
 
 
 def with_defaults(
-    tx: Transaction,
-    game: Game,
-    values: Mapping[str, Any],
-    method: str | None,
-    options: Iterable[str],
+    tx: Transaction, game: Game, values: Typed, method: str | None, options: Iterable[str]
 ) -> tuple[list[Mapping[str, Any]], str | None, list[str]]:
     """The layers of values, the method and the options, with the table's settings beneath."""
     table = read(tx, game.id)
     chosen = [*table.options, *game.ruleset.choose(options)]
-    return [table.values, values], method or table.method, chosen
+    return [table.values, values or {}], method or table.method, chosen
 
 
 def read(tx: Transaction, ruleset_id: str) -> Settings:

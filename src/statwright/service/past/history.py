@@ -17,7 +17,6 @@ from statwright.views.explanation.model import Explanation
 
 
 class History(Session):
-    @query()
     def sequence(self) -> int:
         """A number that every commit advances, by whatever process."""
         with self.reading() as tx:

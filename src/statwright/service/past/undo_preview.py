@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from msgspec import Struct, json
 
-from statwright.service.operation import PLAYERS, query
 from statwright.service.parameters import One
 from statwright.service.past.history import id_of
 from statwright.service.past.player_undo import is_for_the_gm
@@ -50,7 +49,6 @@ class UndoOffers(Struct):
 
 
 class UndoPreview(Session):
-    @query(admits=PLAYERS)
     def prospects(self, one: One | None = None) -> UndoOffers:
         """With a character, as `undo` and `redo` would go for their part of a step."""
         with self.reading() as tx:
@@ -69,7 +67,6 @@ class UndoPreview(Session):
             found = UndoOffers(undo, own_undo, _undo_offer(tx, undone, thing_id))
             return _for_a_player(tx, found) if asker.character else found
 
-    @query()
     def shares(self, ids: Sequence[int], recent: int) -> dict[int, Step]:
         """Those whose last change was their share of one of the `recent` steps, each with that.
 

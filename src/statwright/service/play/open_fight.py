@@ -63,16 +63,10 @@ class OpenFight:
         unseen = {thing.id for thing in self.tx.things(hidden)} if hidden else set()
         members: list[Member] = []
         for who, initiative in typed.items():
-            fight = self.characters.saved.setdefault(
-                who, self.tx.find(who)
-            ).character.state.rules.fight
+            saved = self.characters.saved.setdefault(who, self.tx.find(who))
+            is_by_side = side and saved.character.state.rules.fight.side_initiative
             allies = (each for each in (*self.order.fighters, *members) if each.side == side)
-            if (
-                initiative is None
-                and fight.side_initiative
-                and side
-                and (first := next(allies, None))
-            ):
+            if initiative is None and is_by_side and (first := next(allies, None)):
                 initiative = first.initiative
             elif initiative is None:
                 roll = partial(self._roll_initiative, who)

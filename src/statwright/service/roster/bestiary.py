@@ -11,7 +11,12 @@ from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import ALL, LOCAL, Everyone, Offset, One, Page, Param
 from statwright.service.roster import characters
-from statwright.service.roster.bundled import bundled_creatures, find_bundled, is_bundled
+from statwright.service.roster.bundled import (
+    bundled_creatures,
+    creature_names,
+    find_bundled,
+    is_bundled,
+)
 from statwright.service.roster.characters import COPY, REMOVE, Characters, Roster
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction, encode, name_of
@@ -161,6 +166,4 @@ def _find_creature(tx: Transaction, one: One) -> Thing:
         return thing
     if isinstance(one, int):
         raise UnknownNameError("That creature is no longer in the bestiary.")
-    known = [each.name for each in tx.db.listings("creature")]
-    known += (each.name for each in bundled_creatures(tx, played=True).values())
-    raise UnknownNameError.among("creature in the bestiary", one, known)
+    raise UnknownNameError.among("creature in the bestiary", one, creature_names(tx))

@@ -19,9 +19,9 @@ from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
-from statwright.service.operation import change, query
-from statwright.service.roster import purchases
-from statwright.service.roster.characters import NEW
+from statwright.service.operation import change
+from statwright.service.roster import recipes
+from statwright.service.roster.characters import NEW, log_creation_rolls
 from statwright.service.roster.draft import Draft, RefusedEntry, ScoreLine
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.roster.recipes import Recipe, build_keeping_rolls
@@ -39,19 +39,15 @@ class _RecipeResult(NamedTuple):
 
 
 class Builder(Session):
-    @query()
     def preview_recipe(self, recipe: Recipe, invitation: Link | None = None) -> Draft:
         """Every problem with the recipe. Nothing is saved, and no other character is looked at."""
         with self.reading() as tx:
             game = tx.game(recipe.ruleset)
             table = settings.read(tx, game.id)
             build, allowed, refused, unfit = _apply_recipe(tx, game, recipe, invitation)
-            _, method_name, chosen = settings.with_defaults(
-                tx, game, {}, recipe.method, recipe.options
-            )
-        options = game.ruleset.choose(chosen)
+        options = game.ruleset.choose([*table.options, *game.ruleset.choose(recipe.options)])
         rules, state = game.ruleset.rules(options), build.state
-        method = find_method(rules, method_name)
+        method = find_method(rules, recipe.method or table.method)
         scores = scores_of(state, method) if state else []
         lines = [_score_line(state, method, each, build) for each in scores if state]
         return Draft(
@@ -71,7 +67,7 @@ class Builder(Session):
             moves=list(_option_actions(game, rules, options).values()),
             moved=bool(recipe.moves),
             refused=refused,
-            purses=purchases.points_to_spend(state) if state else [],
+            purses=recipes.points_to_spend(state) if state else [],
             unfit=unfit,
             own_effects=_allows_own_effects(method, invitation),
             allowed=allowed,
@@ -97,8 +93,7 @@ class Builder(Session):
         saved = tx.add(character, f"created in {game.name}{made}")
         if invitation:
             links.use_invitation(tx, invitation, saved.id)
-        for key, roll in build.rolls.items():
-            tx.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
+        log_creation_rolls(tx, saved, build)
         return saved
 
 
@@ -161,12 +156,12 @@ def _add_entries(
         return build, []
     method = _method(build.state)
     own_effects = _allows_own_effects(method, invitation)
-    state, refused = purchases.with_picks(build.state, recipe.entries, own_effects=own_effects)
+    state, refused = recipes.with_picks(build.state, recipe.entries, own_effects=own_effects)
     unfit = [RefusedEntry(place, recipe.entries[place], error) for place, error in refused.items()]
     problems = [
         each.error.with_key("entries").with_prefix(each.pick.name[:40]).problem for each in unfit
     ]
-    if method.play and (late := purchases.printed_values_that_read_entries(state, recipe.values)):
+    if method.play and (late := recipes.printed_values_that_read_entries(state, recipe.values)):
         # A printed Armor Class counts the armor already, so it is set again now that that is worn.
         again = revise(game.ruleset, state, late, None, None)
         if again.state and allowed is not None:
@@ -176,7 +171,7 @@ def _add_entries(
         problems += [each for each in again.review.problems if each.key in keys]
     build = _reviewed_again(build, state, problems)
     found = build.review
-    found.budget = budget = purchases.whole_budget(state, found.budget)
+    found.budget = budget = recipes.whole_budget(state, found.budget)
     if budget and budget.total is not None and budget.spent > budget.total:
         tally = f"{show_value(budget.spent)} of the {show_value(budget.total)} points"
         excess = "that the GM allows" if invitation else "in the budget"

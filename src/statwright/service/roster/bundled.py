@@ -69,6 +69,12 @@ def bundled_creatures(tx: Transaction, *, played: bool = False) -> dict[str, Bun
     return found
 
 
+def creature_names(tx: Transaction) -> list[str]:
+    """The campaign's own, then those of the games that it plays."""
+    own = [each.name for each in tx.db.listings("creature")]
+    return own + [each.name for each in bundled_creatures(tx, played=True).values()]
+
+
 def find_bundled(tx: Transaction, one: str | int, *, played: bool = False) -> Thing | None:
     if isinstance(one, str):
         found = bundled_creatures(tx, played=played).get(fold(one))

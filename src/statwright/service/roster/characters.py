@@ -1,8 +1,8 @@
 """Make, find, correct, copy and remove characters."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
-from typing import Annotated, Any
+from collections.abc import Container, Iterable
+from typing import Annotated
 
 from msgspec import Struct
 
@@ -87,18 +87,16 @@ class Characters(Games):
         """Create and save, under the table's settings. A game of one's own is stored with it."""
         tx = self.tx
         game = rulesets.store_if_new(tx, ruleset)
-        build = _draft(tx, game, name, values or {}, method, options, seed)
+        build = self.draft(game, name, values, method, options, seed)
         character = game.accept(build, name)
         check_typed_dice(character.state.rules.inputs, values)
         saved = tx.add(character, f"created in {game.name}")
-        for key, roll in build.rolls.items():
-            tx.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
+        log_creation_rolls(tx, saved, build)
         return saved.character
 
-    @query()
     def draft(
         self,
-        ruleset: str,
+        ruleset: Ruleset,
         name: str,
         values: Typed = None,
         method: str | None = None,
@@ -107,7 +105,9 @@ class Characters(Games):
     ) -> BuildResult:
         """What `new` would make, with every problem, and nothing saved."""
         with self.reading() as tx:
-            return _draft(tx, tx.game(ruleset), name, values or {}, method, options, seed)
+            game = tx.game(ruleset)
+            defaults = settings.with_defaults(tx, game, values, method, options)
+        return game.draft(name, *defaults, DiceSource(seed))
 
     @change(NEW, replays=False)
     def keep(self, *characters: Character) -> Outcome:
@@ -120,7 +120,6 @@ class Characters(Games):
             tx.save(added[who], Character(added[who].character.game, state), "created")
         return outcome(tx, map(created_report, added.values()))
 
-    @query()
     def get(self, one: One) -> Character:
         return self.lookup(one).character
 
@@ -142,7 +141,6 @@ class Characters(Games):
         with self.reading() as tx:
             return tx.find(one)
 
-    @query()
     def select(self, who: Who) -> list[Saved]:
         return list(self.snapshot(who))
 
@@ -269,17 +267,9 @@ class Characters(Games):
         return outcome(tx, reports + others)
 
 
-def _draft(
-    tx: Transaction,
-    game: Game,
-    name: str,
-    values: Mapping[str, Any],
-    method: str | None,
-    options: Iterable[str],
-    seed: int | None,
-) -> BuildResult:
-    layers, method, options = settings.with_defaults(tx, game, values, method, options)
-    return game.draft(name, layers, method, options, DiceSource(seed))
+def log_creation_rolls(tx: Transaction, saved: Saved, build: BuildResult) -> None:
+    for key, roll in build.rolls.items():
+        tx.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
 
 
 def created_report(saved: Saved) -> Report:

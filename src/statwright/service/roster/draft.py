@@ -14,8 +14,7 @@ from statwright.rules.compile.methods import Method
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service.games.settings import Settings
-from statwright.service.roster.purchases import PointsToSpend
-from statwright.service.roster.recipes import PickedEntry
+from statwright.service.roster.recipes import PickedEntry, PointsToSpend
 
 
 class ScoreLine(Struct, kw_only=True):

@@ -1,4 +1,4 @@
-"""Build a character and try entries on one, as far as a user's link allows."""
+"""Invite players, and build a character or try entries on one as far as a link allows."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,16 @@ from msgspec import structs
 from statwright.character.entries import find_entry, without_entry
 from statwright.errors import RefusedError
 from statwright.facade.character import Character
-from statwright.service.parameters import One
+from statwright.rules.model.inputs import Input
+from statwright.service.campaign import Campaign
+from statwright.service.parameters import One, Typed
 from statwright.service.play import replacing
-from statwright.service.roster import purchases
+from statwright.service.request import ask
+from statwright.service.roster import recipes
 from statwright.service.roster.draft import Draft
-from statwright.service.roster.recipes import PickedEntry, Recipe
-from statwright.service.sharing import links
+from statwright.service.roster.recipes import PickedEntry, Recipe, build_keeping_rolls
+from statwright.service.session import Session
+from statwright.service.sharing import links, permissions
 from statwright.service.sharing.user import User
 from statwright.service.transaction import Saved
 from statwright.storage.links import Link
@@ -75,5 +79,27 @@ class EntryHolder(NamedTuple):
         before = self.character.state
         old = None if self.is_draft else find_entry(before, pick.name)
         cleared = without_entry(before, old.name) if old and old.list == pick.list else before
-        after = purchases.with_pick(cleared, pick, own_effects=self.own_effects)
+        after = recipes.with_pick(cleared, pick, own_effects=self.own_effects)
         return describe_changes(before, after)
+
+
+def invite(campaign: Campaign, ruleset: str, label: str, single: bool, settings: Typed) -> Link:
+    """Under the table's settings, asking for a budget if it has none."""
+    with campaign.locked():
+        if settings:
+            campaign.configure(campaign.game(ruleset).id, settings)
+        if unset := _missing_budget_inputs(campaign, ruleset):
+            ask("budget", unset)
+        return links.invite(campaign, ruleset, label, single=single)
+
+
+def _missing_budget_inputs(session: Session, ruleset: str) -> list[Input]:
+    """The inputs that the table has yet to set, if its method has a budget that needs them."""
+    with session.reading() as tx:
+        build = build_keeping_rolls(tx, Recipe(ruleset=ruleset, name="Anyone"))
+    state, budget = build.state, build.review.budget
+    if state is None or budget is None or budget.total is not None:
+        return []
+    rules = state.rules
+    needed = permissions.values_read_by(rules, [rules.methods[state.record.method].budget])
+    return [each for key, each in rules.inputs.items() if key in needed - state.values.keys()]

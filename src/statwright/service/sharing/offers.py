@@ -1,5 +1,6 @@
-"""What a user is offered for a character to do to others, and to whom."""
+"""What a form offers a user: the moves that a character can make, and the names to pick from."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from statwright.play.reactions import is_off_turn
 from statwright.play.scene import is_out
 from statwright.play.uses import charges_key, has_parts_for
 from statwright.rules.model.reserved import ATTACK
+from statwright.service.roster.bundled import bundled_creatures
+from statwright.service.sharing import links
 from statwright.service.sharing.players import visible_names
 from statwright.service.sharing.user import User
 from statwright.service.transaction import Saved
@@ -20,6 +23,7 @@ from statwright.views.sheet_model import Pool
 
 _MOST_TARGETS = 200
 _MOST_BYSTANDERS = 48
+MOST_SUGGESTIONS = 100
 
 
 class MoveButton(NamedTuple):
@@ -150,3 +154,37 @@ def _visible_targets(user: User, actor: Saved) -> list[TargetChoice]:
         for row in campaign.roster(limit=_MOST_BYSTANDERS).rows
         if row.ruleset == actor.character.game.id
     ]
+
+
+def suggested_names(user: User) -> list[str]:
+    """Names to suggest for an opponent or a source: the fight's, or else the roster's first."""
+    if not user.is_gm:
+        return []
+    if fight := user.campaign.fight():
+        return [each.name for each in fight.members[:MOST_SUGGESTIONS]]
+    return [row.name for row in user.campaign.roster(limit=MOST_SUGGESTIONS, details=False).rows]
+
+
+def names_in_reach(user: User) -> list[str]:
+    return suggested_names(user) if user.is_gm else user.visible_names()
+
+
+def fighter_names(user: User, affected: list[Saved]) -> list[str]:
+    """Those whose turn can end an effect on the affected, who must all be in the fight."""
+    order = user.turn_order()
+    return names_in_reach(user) if order and all(order.has(each.id) for each in affected) else []
+
+
+def likely_foes(user: User, everyone: list[Saved]) -> set[int]:
+    """Those who are numbered or from the bestiary, and their groups, less the players' groups."""
+    played = {link.character for link in links.links(user.campaign)}
+    with user.campaign.reading() as tx:
+        groups = [set(each.members) for each in tx.groups()]
+        creatures = {*tx.db.keys("creature"), *bundled_creatures(tx, played=True)}
+        foes = {
+            each.id
+            for each in everyone
+            if re.search(" [0-9]+$", each.thing.key) or each.thing.key in creatures
+        }
+    foes -= played.union(*(each for each in groups if each & played))
+    return foes.union(*(each for each in groups if each & foes and not each & played))

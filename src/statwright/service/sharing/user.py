@@ -113,11 +113,8 @@ class User:
 
     def revision(self) -> int:
         """What a page that is drawn now has seen. For a player it moves only with their own."""
-        return (
-            self.campaign.lookup(self.character).revision
-            if self.character
-            else self.campaign.sequence()
-        )
+        own = self.character
+        return self.campaign.lookup(own).revision if own else self.campaign.sequence()
 
     def turn_order(self) -> Order | None:
         """It has the hidden too, so a player is never shown it."""
@@ -135,10 +132,9 @@ class User:
 
     def visible_names(self) -> list[str]:
         """The names of those whom a player can see, their own among them."""
+        own = self.character
         with self.campaign.reading() as tx:
-            return (
-                list(players.visible_names(tx, self.character).values()) if self.character else []
-            )
+            return list(players.visible_names(tx, own).values()) if own else []
 
     def log(self, named: One | None, limit: int) -> list[LoggedRoll]:
         found: list[LoggedRoll] = self.take(

@@ -3,7 +3,7 @@
 from msgspec import Struct, structs
 from pydantic import Field
 
-from statwright.service.sharing import invitations, links
+from statwright.service.sharing import building, links
 from statwright.storage.links import Link
 from statwright.web.api.routes import ApiRoutes, CharacterInPath, RequestBody, TypedValues
 from statwright.web.events import EventStream
@@ -50,7 +50,7 @@ def screen_link(user: GM) -> LinkWithUrl:
 @api("POST /invitations")
 def invite(user: GM, body: InvitationBody) -> LinkWithUrl:
     """A link that lets each player build a character, under the table's settings."""
-    return _with_url(user, invitations.invite(user.campaign, **dict(body)))
+    return _with_url(user, building.invite(user.campaign, **dict(body)))
 
 
 @api("DELETE /links/{link_id}")

@@ -11,7 +11,7 @@ from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.reserved import QUANTITY
 from statwright.service.play import replacing
 from statwright.service.sharing.building import EntryHolder
-from statwright.service.sharing.suggestions import names_in_reach
+from statwright.service.sharing.offers import names_in_reach
 from statwright.views.sheet_model import EntryLine
 from statwright.web.api.builder import RecipeBody
 from statwright.web.dialogs.selection import Selected, find_by_key

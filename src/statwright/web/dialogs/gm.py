@@ -3,7 +3,7 @@
 from typing import Literal
 
 from statwright.service.sharing import links
-from statwright.service.sharing.suggestions import MOST_SUGGESTIONS
+from statwright.service.sharing.offers import MOST_SUGGESTIONS
 from statwright.web.dialogs.selection import Selected
 from statwright.web.forms import fields
 from statwright.web.html_routes import TemplateContext, dialog

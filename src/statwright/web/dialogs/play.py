@@ -8,7 +8,7 @@ from statwright.language import types
 from statwright.play.reactions import asked_params, held_reaction
 from statwright.rules.model.reserved import REST
 from statwright.service.sharing import offers
-from statwright.service.sharing.suggestions import likely_foes, suggested_names
+from statwright.service.sharing.offers import likely_foes, suggested_names
 from statwright.web.dialogs.selection import Selected, find_by_key
 from statwright.web.forms import check_fields, fields
 from statwright.web.html_routes import TemplateContext, dialog

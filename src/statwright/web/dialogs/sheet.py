@@ -9,7 +9,7 @@ from statwright.rules.model.inputs import TRACKER_PARAMS, title
 from statwright.rules.model.reserved import NOTES, REST
 from statwright.rules.rules import Rules
 from statwright.service.play import replacing
-from statwright.service.sharing.suggestions import fighter_names
+from statwright.service.sharing.offers import fighter_names
 from statwright.web.dialogs.selection import Selected, find_by_key
 from statwright.web.forms import fields
 from statwright.web.html_routes import TemplateContext, dialog

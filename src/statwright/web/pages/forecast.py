@@ -7,7 +7,7 @@ from fastapi import Query
 from pydantic import BaseModel
 
 from statwright.analysis import limits
-from statwright.service.play.picked_sides import pick_fighters
+from statwright.service.play.sides import pick_fighters
 from statwright.web.api.forecast import parse_side
 from statwright.web.forms.sweep_fields import axis_picker, fighters_to_vary, rests_offered
 from statwright.web.html_routes import TemplateContext, page
