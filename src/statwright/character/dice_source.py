@@ -22,6 +22,7 @@ from statwright.language.syntax.tree import (
 from statwright.language.types import NUMBER
 
 _TOO_MANY = f"One command rolls at most {limits.COMMAND_DICE:,} dice in all."
+_NONE_TYPED = TableRolls()
 
 
 class RollableCheck(Protocol):
@@ -43,7 +44,7 @@ class DiceSource:
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The keys that typed amounts have read from their target, when there is no speaker.
         self.target_keys_read: list[str] = []
-        self.table_rolls = TableRolls()
+        self.table_rolls = _NONE_TYPED
         self._owner: object = "typed"
 
     @property
@@ -73,7 +74,7 @@ class DiceSource:
     @contextmanager
     def without_table_rolls(self) -> Iterator[None]:
         """What was typed for the action is kept for what comes after this block."""
-        later, self.table_rolls = self.table_rolls, TableRolls()
+        later, self.table_rolls = self.table_rolls, _NONE_TYPED
         try:
             yield
         finally:

@@ -50,6 +50,11 @@ class Link(Struct, frozen=True, omit_defaults=True):
     # On that effect alone: the ids of the characters who have the others.
     holders: tuple[int, ...] = ()
 
+    @property
+    def without_holders(self) -> "Link":
+        """As those that hang on it have it."""
+        return Link(self.name, self.mark)
+
 
 class Effect(Struct, frozen=True, omit_defaults=True):
     name: str

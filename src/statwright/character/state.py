@@ -90,23 +90,21 @@ class State:
         update = changed.keys() <= old.keys() and self.program.update(frozenset(changed))
         if not update:
             return State(self.rules, record, self.modifiers)
-        state = State.__new__(State)
-        state.rules, state.record = self.rules, record
-        state.modifiers, state.program = self.modifiers, self.program
-        state.values = self.values | changed
-        state.frame = Frame(state.values, {**old, **changed}, *self.frame[2:])
-        update(state.frame)
-        return state
+        frame = Frame(self.values | changed, {**old, **changed}, *self.frame[2:])
+        update(frame)
+        return self._with_sheet(record, frame)
 
     def with_counts(self, **counts: dict[str, int]) -> "State":
         """With other counts of what is spent. No value depends on those, so the sheet is shared."""
         record = structs.replace(self.record, **counts)
-        if record == self.record:
-            return self
+        return self if record == self.record else self._with_sheet(record, self.frame)
+
+    def _with_sheet(self, record: Record, frame: Frame) -> "State":
+        """For a record that has the same modifiers, and whose values are worked out already."""
         state = State.__new__(State)
         state.rules, state.record = self.rules, record
         state.modifiers, state.program = self.modifiers, self.program
-        state.values, state.frame = self.values, self.frame
+        state.values, state.frame = frame.values, frame
         return state
 
     def with_inputs_from_play(self, inputs: Mapping[str, Any]) -> "State":

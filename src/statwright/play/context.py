@@ -70,7 +70,8 @@ class PlayContext(ABC):
         return Scene(self.states, self.order, self.tallies)
 
     def result(self) -> PlayResult:
-        return PlayResult(self.scene, [*self.events, *sorted(self.opposed, key=structs.astuple)])
+        opposed = sorted(self.opposed, key=structs.astuple) if self.opposed else []
+        return PlayResult(self.scene, self.events + opposed)
 
     def argument(self, who: int) -> CharacterArgument:
         return CharacterArgument(who, self.states[who])
@@ -138,7 +139,7 @@ class PlayContext(ABC):
         except BudgetSpentError:
             raise
         except StatwrightError as error:
-            for each, state in self._states_before(changes).items():
+            for each, state in self.states_before(changes).items():
                 self.update(each, state)
             del self.changes[changes:]
             self.version += 1
@@ -155,12 +156,12 @@ class PlayContext(ABC):
         """Whether a refusal may now turn on what their player cannot see."""
         return self.has_read_hidden or not self.reached <= {who}
 
-    def _states_before(self, changes: int) -> dict[int, State]:
+    def states_before(self, changes: int) -> dict[int, State]:
         """Of each who has changed since there were only this many changes."""
         return dict(reversed(self.changes[changes:]))
 
     def enforce_limits_since(self, changes: int) -> None:
-        before = self._states_before(changes)
+        before = self.states_before(changes)
         self.enforce_limits(before, {each: self.states[each] for each in before})
 
     def enforce_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:

@@ -89,7 +89,7 @@ def count_from_place(state: State, place: int, but: Container[Effect] = ()) -> S
 
 
 def without_holders(effect: Effect) -> Effect:
-    return structs.replace(effect, holds=effect.holds and structs.replace(effect.holds, holders=()))
+    return structs.replace(effect, holds=effect.holds and effect.holds.without_holders)
 
 
 def as_copy(state: State) -> State:
@@ -104,7 +104,7 @@ def unlinked(effects: Sequence[Effect], name: str) -> tuple[Effect, ...]:
     """Without those that hang on another's. Links among them get a mark that no other has."""
     mark = crc32(name.encode())
     held = (each.holds for each in effects if each.holds)
-    own = {Link(each.name, each.mark): Link(each.name, mark) for each in held}
+    own = {each.without_holders: Link(each.name, mark) for each in held}
     return tuple(
         structs.replace(
             each,

@@ -21,7 +21,7 @@ def hang_on(context: PlayContext, who: int, name: str, holder: int) -> Link | No
     if holds != parent.holds:
         others = (each for each in state.record.effects if each is not parent)
         context.update(who, with_effects(state, [*others, structs.replace(parent, holds=holds)]))
-    return Link(link.name, link.mark)
+    return link.without_holders
 
 
 def _mark(who: int, state: State) -> int:
@@ -32,14 +32,14 @@ def _mark(who: int, state: State) -> int:
 def under_new_ids(states: Mapping[int, State]) -> dict[int, State]:
     """Those of them whose links change, now that they have these ids and know only each other."""
     effects = [(who, each) for who, state in states.items() for each in state.record.effects]
-    marks = {Link(e.holds.name, e.holds.mark): _mark(k, states[k]) for k, e in effects if e.holds}
+    marks = {e.holds.without_holders: _mark(k, states[k]) for k, e in effects if e.holds}
 
     def relinked(who: int, effect: Effect) -> Effect:
         if (link := effect.hangs_on) and link in marks:
             effect = structs.replace(effect, hangs_on=Link(link.name, marks[link]))
         if not (link := effect.holds):
             return effect
-        link = Link(link.name, link.mark)
+        link = link.without_holders
         holders = sorted({k for k, each in effects if each.hangs_on == link} - {who})
         return structs.replace(effect, holds=Link(link.name, marks[link], tuple(holders)))
 
@@ -57,11 +57,10 @@ def end_hanging(
 
     The `owner` of those effects, if they are still there, may have some that hung on them.
     """
-    kept = {(each.holds.name, each.holds.mark) for each in after if each.holds}
+    kept = {each.holds.without_holders for each in after if each.holds}
     for link in (each.holds for each in before if each.holds):
-        if (link.name, link.mark) in kept:
+        if (ended := link.without_holders) in kept:
             continue
-        ended = Link(link.name, link.mark)
         context.reached.update(everyone := dict.fromkeys([*context.states, *owner, *link.holders]))
         for who in everyone:
             effects = state.record.effects if (state := context.states.find(who)) else ()

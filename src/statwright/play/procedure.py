@@ -274,9 +274,8 @@ class ActionRun(ActionEvaluator):
         return [{**params, name: key} for key in source if key in self.state.values]
 
     def _record_hit(self, target: int, rule: HitRule, params: Params) -> None:
-        hit, tool = bool(self.evaluate(rule.formula, params)), self.action.tool
-        entry_used = self.given.get(tool.key) if tool else None
-        name = entry_used.name if entry_used else ""
+        hit = bool(self.evaluate(rule.formula, params))
+        name = entry.name if (entry := uses.entry_used(self.action, self.given)) else ""
         aimed = not (self.action.target and self.action.target.several)
         resisted = rule.by_save and not hit
         self.context.events.append(Struck(self.who, target, hit, name, aimed, resisted))

@@ -17,13 +17,11 @@ class Tallies(Struct, frozen=True, omit_defaults=True):
     def value(self, rules: Rules, name: str, side: int) -> int:
         """`name` is as a formula writes it, such as `table.fear`."""
         tally = rules.fight.tallies[name]
-        default, least, most = tally.input.default, tally.input.min, tally.input.max
+        default = tally.input.default
         assert isinstance(default, int)
         kept = self.table if tally.owner == "table" else self.fight
-        value = kept.get(_key(rules, name, side), default)
         # Its range and its type may have changed since it was stored.
-        value = value if least is None else max(value, least)
-        return type(default)(value if most is None else min(value, most))
+        return type(default)(tally.input.clamped(kept.get(_key(rules, name, side), default)))
 
     def with_value(self, rules: Rules, name: str, side: int, value: object) -> "Tallies":
         tally, key = rules.fight.tallies[name], _key(rules, name, side)

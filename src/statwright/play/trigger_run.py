@@ -144,7 +144,7 @@ class TriggerRun(ActionRun):
         occasion, states = self._occasion, self.context.states
         if self._changes and occasion.subject == "action" and occasion.actor in occasion.targets:
             yield occasion.actor, ""
-        for who, before in dict(reversed(self.context.changes[start:])).items():
+        for who, before in self.context.states_before(start).items():
             old, new = ({**e.record.inputs, **e.record.trackers} for e in (before, states[who]))
             yield from ((who, key) for key in old | new if old.get(key) != new.get(key))
 
@@ -195,7 +195,5 @@ class TriggerRun(ActionRun):
 
 def _within_bounds(wanted: Input, value: Any) -> Any:
     """A blow that is reduced past nothing is nothing."""
-    if wanted.type.numeric and not isinstance(value, str):
-        value = value if wanted.min is None else max(value, wanted.min)
-        value = value if wanted.max is None else min(value, wanted.max)
-    return wanted.read(value)
+    is_number = wanted.type.numeric and not isinstance(value, str)
+    return wanted.read(wanted.clamped(value) if is_number else value)

@@ -5,7 +5,7 @@ Charges bind everyone. The parts of a turn are only counted: nothing is refused 
 
 from collections import Counter
 
-from statwright.character.entry_arguments import usable_entries
+from statwright.character.entry_arguments import EntryArgument, usable_entries
 from statwright.character.state import State
 from statwright.errors import RefusedError
 from statwright.language.scalar.compiler import Params
@@ -13,16 +13,20 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.model.triggers import key_with_entry
 
 
+def entry_used(action: Action, params: Params) -> EntryArgument | None:
+    return params.get(action.tool.key) if action.tool else None
+
+
 def as_taken(state: State, action: Action, params: Params) -> Action:
     """The action with the charges and the parts of a turn that its entry gives it."""
     if not action.tool:
         return action
-    entry = params.get(action.tool.key)
+    entry = entry_used(action, params)
     return action.for_entry(entry.fields if entry else {}, state.rules.fight.parts)
 
 
 def charges_key(action: Action, params: Params) -> str:
-    entry = params.get(action.tool.key) if action.tool else None
+    entry = entry_used(action, params)
     return key_with_entry(action.counted_as, entry.name if entry else "")
 
 
@@ -35,8 +39,7 @@ def charges_left(state: State, action: Action, params: Params) -> int:
 
 def with_charge_spent(state: State, action: Action, params: Params) -> State:
     if charges_left(state, action, params) < 1:
-        entry = params.get(action.tool.key) if action.tool else None
-        name = entry.name if entry else action.label
+        name = entry.name if (entry := entry_used(action, params)) else action.label
         raise RefusedError(f"{name} has no uses left.", who=state.record.name)
     key, spent = charges_key(action, params), state.record.spent
     return state.with_counts(spent=spent | {key: spent.get(key, 0) + 1})

@@ -156,11 +156,18 @@ def review(state: State) -> Review:
             _review_budget(found.budget, method, found, priced=None not in costs)
     _check_constraints(limit_constraints(state.rules, state.record.method), state, created, found)
     found.notices += _unusual_value_notices(state)
-    for key in sorted(state.rules.purses):
-        if (left := state.values.get(key, 0)) < 0:
-            label = state.rules.definitions[key].label
-            found.notices.append(f"{label}: {show_value(-left)} more are spent than were earned.")
+    found.notices += overspent(state).values()
     return found
+
+
+def overspent(state: State) -> dict[str, str]:
+    """A sentence for each pool of points that has paid for more than it had."""
+    known, values = state.rules.definitions, state.values
+    return {
+        key: f"{known[key].label}: {show_value(-values[key])} more are spent than were earned."
+        for key in sorted(state.rules.purses)
+        if values.get(key, 0) < 0
+    }
 
 
 def enforce_limits(before: State, after: State) -> State:

@@ -1,10 +1,9 @@
 """Every rule that a character breaks, in a form that can be compared between two states."""
 
 from statwright import limits
-from statwright.character.build.legality import limit_constraints, review
+from statwright.character.build.legality import limit_constraints, overspent, review
 from statwright.character.record import Effect, Entry
 from statwright.character.state import State
-from statwright.language.values import show_value
 
 
 def rule_violations(state: State) -> dict[object, str]:
@@ -18,10 +17,8 @@ def rule_violations(state: State) -> dict[object, str]:
     for problem in review(state).problems:
         if problem.message not in found.values():
             found["build", problem.key or problem.message] = problem.message
-    for key in sorted(rules.purses):
-        if (left := without_effects.values.get(key, 0)) < 0:
-            spent = f"{show_value(-left)} more are spent than were earned"
-            found["purse", key] = f"{rules.definitions[key].label}: {spent}."
+    for key, message in overspent(without_effects).items():
+        found["purse", key] = message
     for key in sorted(record.inputs.keys() - rules.inputs.keys()):
         found["input", key] = f"The rules have no place for '{key}'."
     sources: list[Effect | Entry] = [*record.effects, *record.entries]

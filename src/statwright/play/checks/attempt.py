@@ -10,12 +10,13 @@ from msgspec import Struct, structs
 from statwright import dice, limits
 from statwright.character.dice_source import DiceSource
 from statwright.errors import InputError, RefusedError
-from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
+from statwright.language.syntax.tree import Chain, Constant, Number, Value
 from statwright.play.checks import offers
 from statwright.play.checks.check_dice import (
     CheckDice,
     DiceTotals,
     NamedRolls,
+    cached,
     joint_chances,
     totals_of,
     with_named_rolls,
@@ -25,15 +26,13 @@ from statwright.play.checks.judge import CheckSide, Judgement, judge
 from statwright.play.checks.offers import PreparedFollowUp
 from statwright.play.checks.result import CheckResult, Cost, Replay
 from statwright.play.checks.rolled_dice import RolledDice
-from statwright.rules.model.procedures import Check
+from statwright.rules.model.procedures import Check, FollowUp
 from statwright.rules.model.reserved import OPPONENT
 from statwright.rules.model.symbols import SymbolDice
 
 _MOST_RUNGS = 60
 _STEPS_TO_JUDGE = 100
 _TERMS_PER_STEP = limits.ACTION_ODDS_TERMS // limits.ODDS_STEPS
-_ODDS_CACHE_SIZE = 64
-_odds_cache: dict[Node, dice.Odds] = {}
 
 Outcomes = list[tuple[CheckResult, Fraction]]
 
@@ -136,17 +135,20 @@ class PreparedCheck(NamedTuple):
         """What earlier follow-ups cost, if an action is taken again from before they were paid."""
         return self.replay.retake.costs if self.replay and self.replay.retake else []
 
+    def _is_spent(self, follow_up: FollowUp) -> bool:
+        return not follow_up.repeats and bool(self.replay and follow_up.key in self.replay.followed)
+
     def _offering_follow_ups(self, judged: Judgement) -> CheckResult:
-        result, done = judged.result, self.replay.followed if self.replay else []
-        owed = [*self._owed, *result.costs]
+        result = judged.result
         for key, each in self.check.follow_ups.items():
-            if (each.repeats or key not in done) and offers.is_open(each, judged, self.payer, owed):
+            owed = [*self._owed, *result.costs]
+            if not self._is_spent(each) and offers.is_open(each, judged, self.payer, owed):
                 result.follow_ups[key] = each.label
         return result
 
     def _takes_follow_up(self, judged: Judgement) -> bool:
         assert self.then
-        follow_up, done = self.then.follow_up, self.replay.followed if self.replay else []
+        follow_up = self.then.follow_up
         if not self.then.requested:
             return (
                 not judged.result.automatic
@@ -154,7 +156,7 @@ class PreparedCheck(NamedTuple):
                 and offers.is_open(follow_up, judged, self.payer, ())
             )
         # If they cannot pay, the cost itself will say why.
-        is_spent = follow_up.key in done and not follow_up.repeats
+        is_spent = self._is_spent(follow_up)
         if is_spent or not offers.is_allowed(follow_up, judged, self.payer, self._owed):
             raise RefusedError(f"That roll of {self.label} is not open to {follow_up.label}.")
         return True
@@ -283,12 +285,7 @@ class PreparedCheck(NamedTuple):
         tree, extra = self.side_dice.total, self.side_dice.extra
         if extra:
             tree = Chain(tree, (("-" if self.check.under else "+", extra),))
-        tree = with_named_rolls(self.side_dice.rolls, tree)
-        if (found := _odds_cache.get(tree)) is None:
-            if len(_odds_cache) >= _ODDS_CACHE_SIZE:
-                _odds_cache.clear()
-            found = _odds_cache[tree] = dice.odds(tree, work=work)
-        return found
+        return cached(dice.odds, with_named_rolls(self.side_dice.rolls, tree), work)
 
     def _roll_needed(self, margin: Number) -> Number:
         """The roll of the dice that succeeds by exactly this much."""

@@ -1,8 +1,8 @@
 """One side's dice in a check: to be rolled and read, or to have every reading's exact chance."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from statwright import dice
 from statwright.errors import ExpressionError, InputError
@@ -25,8 +25,9 @@ from statwright.rules.model.reserved import OPPONENT
 NamedRolls = tuple[tuple[str, Node], ...]
 SHOWING = "showing"
 _NOTHING = Constant(0)
-_JOINT_CACHE_SIZE = 32
-_joint_cache: dict[Node, tuple[dict[Any, int], int]] = {}
+_CACHE_SIZE = 64
+_cache: dict[tuple[object, Node], Any] = {}
+_Odds = TypeVar("_Odds")
 
 
 class DiceTotals(NamedTuple):
@@ -123,17 +124,22 @@ def with_named_rolls(rolls: NamedRolls, body: Node) -> Node:
     )
 
 
+def cached(solve: Callable[..., _Odds], tree: Node, work: dice.OddsBudget | None) -> _Odds:
+    """A table asks for the odds of the same dice at every difficulty."""
+    found: _Odds | None = _cache.get((solve, tree))
+    if found is None:
+        if len(_cache) >= _CACHE_SIZE:
+            _cache.clear()
+        found = _cache[solve, tree] = solve(tree, work=work)
+    return found
+
+
 def joint_chances(
     sides: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
 ) -> Iterator[tuple[list[DiceTotals], Fraction]]:
     """Each combination of totals for these dice, with its chance."""
     tree = with_named_rolls(rolls, _as_one_tree(sides))
-    # A table asks for the same dice at every difficulty.
-    if (found := _joint_cache.get(tree)) is None:
-        if len(_joint_cache) >= _JOINT_CACHE_SIZE:
-            _joint_cache.clear()
-        found = _joint_cache[tree] = dice.joint_odds(tree, work=work)
-    weights, denominator = found
+    weights, denominator = cached(dice.joint_odds, tree, work)
     for values, weight in weights.items():
         yield _split_totals(sides, values), Fraction(weight, denominator)
 

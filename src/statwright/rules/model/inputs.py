@@ -110,6 +110,11 @@ class Input(Struct, kw_only=True):
             )
         return storable(number)
 
+    def clamped(self, number: Any) -> Any:
+        """The nearest that is within its range."""
+        number = number if self.min is None else max(number, self.min)
+        return number if self.max is None else min(number, self.max)
+
     def _read_number(self, typed: Any) -> Number:
         number = read_number(typed)
         if number is None or (self.type.kind == "whole" and number.denominator != 1):
