@@ -20,12 +20,12 @@ def start(index: str, folder: str, fetch: Callable[[str], Any]) -> "Bridge":
     # All that is made here lasts, so there is nothing to collect.
     gc.disable()
     from statwright.browser import seams
-    from statwright.browser.upload import Upload
+    from statwright.browser.site_files import SiteFiles
 
-    seams.install(upload := Upload(**json.loads(index), fetch=fetch))
+    seams.install(files := SiteFiles(**json.loads(index), fetch=fetch))
     from statwright.browser.bridge import Bridge
 
-    bridge = Bridge(upload, Path(folder))
+    bridge = Bridge(files, Path(folder))
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message
 
 from statwright.browser import lazy_routes, seams
 from statwright.browser.published_site import PublishedSite
-from statwright.browser.upload import Upload
+from statwright.browser.site_files import SiteFiles
 from statwright.errors import StatwrightError
 from statwright.service.campaign import Campaign
 from statwright.web.app import make_app, routers
@@ -23,8 +23,8 @@ Answer = tuple[int, list[tuple[str, str]], bytes]
 
 
 class Bridge:
-    def __init__(self, upload: Upload, folder: Path) -> None:
-        self._site = PublishedSite(upload, folder)
+    def __init__(self, files: SiteFiles, folder: Path) -> None:
+        self._site = PublishedSite(files, folder)
         self._apps: dict[str, ASGIApp] = {}
 
     def arrive(self) -> None:

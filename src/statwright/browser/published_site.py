@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from msgspec import Struct, json
 
-from statwright.browser.upload import Upload
+from statwright.browser.site_files import SiteFiles
 from statwright.errors import StatwrightError, UnknownNameError
 from statwright.facade.character import Character, Game
 from statwright.language.values import fold
@@ -49,8 +49,8 @@ class PublishedSite(Site):
     is_published = True
     chart_format = "svg"
 
-    def __init__(self, upload: Upload, folder: Path) -> None:
-        self.upload, self._notes_file = upload, folder / "statwright-sites.json"
+    def __init__(self, files: SiteFiles, folder: Path) -> None:
+        self.files, self._notes_file = files, folder / "statwright-sites.json"
         super().__init__(Campaign(folder / read_index(folder).default), False, "", folder)
         # An event stream then ends at once. It would keep the only thread for ever.
         self.stopping.set()
@@ -66,13 +66,13 @@ class PublishedSite(Site):
     @cached_property
     def start(self) -> Campaign:
         """It is only read."""
-        (path := Path(mkdtemp(), "start")).write_bytes(self.upload.read(self.upload.start))
+        (path := Path(mkdtemp(), "start")).write_bytes(self.files.read(self.files.start))
         return Campaign(path)
 
     def arrive(self) -> None:
         """Open the game's own campaign, unless this site was also the last to be visited."""
-        notes, game = self._notes(), self.upload.game
-        if not self.upload.start or notes.last_visited == game:
+        notes, game = self._notes(), self.files.game
+        if not self.files.start or notes.last_visited == game:
             return
         # No campaign that a user makes has a dot in its stem.
         path = self.folder.path / f"site.{zlib.crc32(game.encode()):08x}.campaign"
@@ -87,11 +87,11 @@ class PublishedSite(Site):
         self._notes_file.write_bytes(json.encode(notes))
 
     def welcome(self) -> Welcome | None:
-        if not self.upload.start:
+        if not self.files.start:
             return None
         game, version = None, "same"
-        if self.upload.game:
-            game = self.start.game(self.upload.game)
+        if self.files.game:
+            game = self.start.game(self.files.game)
             try:
                 is_same = self.campaign.game(game.id).ruleset.text == game.ruleset.text
                 version = "same" if is_same else "other"
@@ -133,7 +133,7 @@ class PublishedSite(Site):
 def add_game(user: GM) -> Addition:
     """Store the site's version of its game."""
     site = cast(PublishedSite, user.site)
-    return user.campaign.add_game(site.start.game(site.upload.game))
+    return user.campaign.add_game(site.start.game(site.files.game))
 
 
 @api("POST /published/characters")

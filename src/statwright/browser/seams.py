@@ -11,7 +11,7 @@ from typing import Any
 
 from statwright import child_process, threads
 from statwright.browser import webassembly
-from statwright.browser.upload import Upload
+from statwright.browser.site_files import SiteFiles
 from statwright.errors import StatwrightError
 
 _PACKAGES = Path(__file__).parents[2]
@@ -22,7 +22,7 @@ _MORE_FRAMES = 500
 report_progress: ContextVar[Callable[[float, str], bool]] = ContextVar("report_progress")
 
 
-def install(upload: Upload) -> None:
+def install(files: SiteFiles) -> None:
     vars(threads).update(in_thread=_in_thread, on_new_stack=_on_new_stack)
     vars(threads).update(cores=lambda: 1, side_by_side=lambda tasks: [task() for task in tasks])
     vars(child_process).update(in_child=_in_child)
@@ -30,13 +30,13 @@ def install(upload: Upload) -> None:
     sys.modules["fastapi.openapi.models"] = _Placeholders("fastapi.openapi.models")
     # It is left out, and FastAPI would search for it again at every parameter.
     sys.modules["pydantic.v1"] = None  # type: ignore[assignment]
-    sys.meta_path.insert(0, _LibraryFetcher(upload))
+    sys.meta_path.insert(0, _LibraryFetcher(files))
     # Each of these imports the modules above, and so comes after their change.
     from statwright.browser import lazy_routes, precompile, svg_charts
     from statwright.documents import bar_chart, charts, grid_chart
     from statwright.publishing import app_files
 
-    app = app_files.App(upload.own, upload.python, upload.sizes, upload.read)
+    app = app_files.App(files.own, files.python, files.sizes, files.read)
     vars(app_files).update(app_files=lambda tell: app)
     vars(charts).update(odds_chart=svg_charts.odds_chart)
     vars(bar_chart).update(bar_chart=svg_charts.bar_chart)
@@ -57,15 +57,15 @@ class _Placeholders(ModuleType):
 class _LibraryFetcher:
     """Unpacks a library as it is first imported, for the usual finders to find."""
 
-    def __init__(self, upload: Upload) -> None:
-        self._upload, self._unfetched = upload, set(upload.sizes)
+    def __init__(self, files: SiteFiles) -> None:
+        self._files, self._unfetched = files, set(files.sizes)
 
     def find_spec(self, name: str, *_: object) -> None:
-        if (path := f"{self._upload.python}/{name}.pack") in self._unfetched:
+        if (path := f"{self._files.python}/{name}.pack") in self._unfetched:
             from gzip import decompress
             from zipfile import ZipFile
 
-            ZipFile(BytesIO(decompress(self._upload.read(path)))).extractall(_PACKAGES)
+            ZipFile(BytesIO(decompress(self._files.read(path)))).extractall(_PACKAGES)
             self._unfetched.remove(path)
             invalidate_caches()
 

@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from statwright.errors import ConflictError, StatwrightError
+from statwright.phrases import upper_first
 from statwright.storage import patch
 from statwright.storage.author import current_author
 from statwright.storage.database import Database, Kind, Thing
@@ -89,7 +90,7 @@ def refuse_unseen(db: Database, guarded: Container[Kind], revision: int | None) 
         else:
             is_stale = seen is not None and old.revision > seen and _collides(db, old, new, seen)
         if is_stale:
-            name = name if old.kind == "character" else name[0].upper() + name[1:]
+            name = name if old.kind == "character" else upper_first(name)
             raise ConflictError(f"{name} has changed since you looked. Check, and try again.")
 
 
@@ -99,9 +100,7 @@ def _collides(db: Database, old: Thing, new: Thing | None, seen: int) -> bool:
     unseen = db.sql.execute(
         "SELECT patch FROM changes WHERE thing = ? AND step > ?", [old.id, seen]
     ).fetchall()
-    (reversed_since,) = db.sql.execute(
-        "SELECT EXISTS (SELECT 1 FROM steps WHERE id > ? AND kind IN ('undo', 'redo'))", [seen]
-    ).fetchone()
-    return reversed_since or any(
+    reversals = "SELECT 1 FROM steps WHERE id > ? AND kind IN ('undo', 'redo')"
+    return bool(db.value(reversals, seen)) or any(
         not (mine and theirs) or patch.overlap(mine, theirs) for (theirs,) in unseen
     )

@@ -22,7 +22,7 @@ DURABILITY = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON"
 
 WAIT_SECONDS = 30
 # The first pages of every campaign name this index, so they tell one whose header is lost.
-_TELLTALE, _FIRST_PAGES = b"changes_by_thing", 1 << 17
+_INDEX_NAME, _FIRST_PAGES = b"changes_by_thing", 1 << 17
 _REASONS = {
     "NOTADB": "is not a Statwright campaign",
     "CORRUPT": "is damaged",
@@ -186,7 +186,7 @@ def in_memory(path: Path, name: Path | str) -> sqlite3.Connection:
 
 def _was_a_campaign(path: Path) -> bool:
     with path.open("rb") as file:
-        return _TELLTALE in file.read(_FIRST_PAGES)
+        return _INDEX_NAME in file.read(_FIRST_PAGES)
 
 
 def _version(connection: sqlite3.Connection, path: Path, name: Path | str) -> int:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from statwright.storage.database import Database, Kind
-from statwright.storage.history import clamp_for_sqlite
+from statwright.storage.database import Database, Kind, clamp_for_sqlite
 
 _CHANGES = """SELECT step, thing, changes.kind, name, applied, undone,
               old_key, new_key, old_body, new_body, patch FROM changes JOIN steps ON id = step"""
 
-_GLIMPSED = 50
+_FEW = 50
 
 # Changes in force, by their step or by the step or redo that applied them. Changes undone, by their
 # undo or by the step of any one of them.
@@ -61,7 +60,7 @@ def of_kind(db: Database, how: How, number: int, kind: str) -> list[JournalChang
 def first_few(db: Database, how: How, number: int, thing_id: int | None) -> list[JournalChange]:
     """The thing's own among those that `find` gives or else a few, at the same cost for any."""
     own = _where(db, f"{_WHERE[how]} AND thing = ?", number, thing_id) if thing_id else []
-    return own or _where(db, f"{_WHERE[how]} LIMIT {_GLIMPSED}", number)
+    return own or _where(db, f"{_WHERE[how]} LIMIT {_FEW}", number)
 
 
 def of_step(db: Database, number: int) -> list[JournalChange]:
@@ -72,7 +71,7 @@ def of_step(db: Database, number: int) -> list[JournalChange]:
 def is_in_force(db: Database, number: int) -> bool:
     """A step that changed nothing has nothing to undo, and so always is."""
     found = "SELECT count(*) = 0 OR count(undone) < count(*) FROM changes WHERE step = ?"
-    return bool(db.sql.execute(found, [number]).fetchone()[0])
+    return bool(db.value(found, number))
 
 
 def chain(db: Database, thing_id: int, start: int) -> list[JournalChange]:

@@ -86,9 +86,14 @@ class Database:
     def kind_of(self, name: str) -> StepKind:
         return self.kinds.get(name) or StepKind(name)
 
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        row = self.sql.execute(query, values).fetchone()
+        return row[0] if row else None
+
     def sequence(self) -> int:
         """A number that every commit advances."""
-        return int(self.sql.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0])
+        return self.value("SELECT max(id) FROM steps") or 0
 
     def get(self, thing_id: int) -> Thing | None:
         self._read.add(thing_id)
@@ -275,3 +280,8 @@ def is_row_id(number: int) -> bool:
 def valid_unicode(text: str) -> str:
     """SQLite refuses text that is not valid Unicode, which a command line can pass on."""
     return text.encode(errors="replace").decode()
+
+
+def clamp_for_sqlite(number: int) -> int:
+    """SQLite refuses a number that is too large."""
+    return max(0, min(number, LAST_STEP))

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, json
 
+from statwright.phrases import upper_first
 from statwright.play.events import Opposed
 from statwright.storage.author import Author, current_author
-from statwright.storage.database import LAST_STEP, Database, Kind, valid_unicode
+from statwright.storage.database import LAST_STEP, Database, Kind, clamp_for_sqlite, valid_unicode
 from statwright.storage.narration import MOST_TOUCHED, sentence
 from statwright.storage.recording import Recording
 from statwright.views.stored_events import StoredEvent, Told, read_events
@@ -89,11 +90,8 @@ def steps(db: Database, thing_id: int | None, limit: int, before: int | None) ->
     newest = "SELECT id FROM steps WHERE count AND id < :before ORDER BY id DESC"
     if thing_id is not None:
         newest = "SELECT step FROM changes WHERE thing = :id AND step < :before ORDER BY step DESC"
-    params = {
-        "id": thing_id,
-        "before": clamp_for_sqlite(before or LAST_STEP),
-        "limit": clamp_for_sqlite(limit),
-    }
+    before, limit = clamp_for_sqlite(before or LAST_STEP), clamp_for_sqlite(limit)
+    params = {"id": thing_id, "before": before, "limit": limit}
     numbers = db.sql.execute(f"{newest} LIMIT :limit", params).fetchall()
     return [step(db, number, thing_id) for (number,) in numbers]
 
@@ -125,7 +123,7 @@ def events_after(db: Database, number: int) -> list[Any]:
 
 
 def events_of(db: Database, number: int) -> list[StoredEvent]:
-    (events,) = db.sql.execute("SELECT events FROM steps WHERE id = ?", [number]).fetchone()
+    events = db.value("SELECT events FROM steps WHERE id = ?", number)
     return read_events(json.decode(events or "[]"))
 
 
@@ -142,10 +140,8 @@ def steps_with(db: Database, after: int, *kinds: str) -> list[tuple[int, list[St
 
 def last_of_kind(db: Database, kind: str, after: int) -> int:
     """The newest later step of that kind that is in force, or else `after`."""
-    newest = (
-        f"SELECT max(id) FROM steps WHERE id > ? AND id < ? AND kind = ? AND NOT ({_ALL_UNDONE})"
-    )
-    return db.sql.execute(newest, [after, db.horizon, kind]).fetchone()[0] or after
+    where = f"id > ? AND id < ? AND kind = ? AND NOT ({_ALL_UNDONE})"
+    return db.value(f"SELECT max(id) FROM steps WHERE {where}", after, db.horizon, kind) or after
 
 
 def recording_of(db: Database, number: int) -> tuple[Recording, Author] | None:
@@ -155,32 +151,24 @@ def recording_of(db: Database, number: int) -> tuple[Recording, Author] | None:
     return (json.decode(recording, type=Recording), Author(*by)) if recording else None
 
 
-def turn_began(db: Database, fight_id: int) -> int | None:
-    """The step in force that began the present turn, unless an earlier release took it."""
-    row = db.sql.execute(
-        """SELECT step FROM changes JOIN steps ON id = step WHERE thing = ? AND undone IS NULL
-           AND instr(events, '"kind":"turnbegan"') ORDER BY step DESC LIMIT 1""",
-        [fight_id],
-    ).fetchone()
-    return int(row[0]) if row else None
+def turn_began(db: Database, fight_id: int) -> int:
+    """The step in force that began the present turn, or 0 if an earlier release took it."""
+    newest = """SELECT step FROM changes JOIN steps ON id = step WHERE thing = ? AND undone IS NULL
+        AND instr(events, '"kind":"turnbegan"') ORDER BY step DESC LIMIT 1"""
+    return db.value(newest, fight_id) or 0
 
 
 def note_on(db: Database, number: int, thing_id: int) -> str:
     """What a step did to one thing that was there before it, if that is in force."""
-    row = db.sql.execute(
-        "SELECT note FROM changes WHERE step = ? AND thing = ? AND undone IS NULL"
-        " AND old_key IS NOT NULL",
-        [number, thing_id],
-    ).fetchone()
-    return row[0] if row else ""
+    where = "step = ? AND thing = ? AND undone IS NULL AND old_key IS NOT NULL"
+    return db.value(f"SELECT note FROM changes WHERE {where}", number, thing_id) or ""
 
 
 def is_between_characters(db: Database, number: int) -> bool:
     """Whether in this step one character acted on another, or opposed them."""
-    row = db.sql.execute("SELECT actor, events FROM steps WHERE id = ?", [number]).fetchone()
-    return row[0] is not None or any(
+    return db.value("SELECT actor FROM steps WHERE id = ?", number) is not None or any(
         type(each) is Opposed or (type(each) is Told and set(each.on) - {each.who})
-        for each in read_events(json.decode(row[1] or "[]"))
+        for each in events_of(db, number)
     )
 
 
@@ -188,7 +176,7 @@ def took_part(db: Database, number: int, thing_id: int) -> bool:
     """Whether they acted in this step, or were changed by it."""
     found = """SELECT actor IS ?2 OR EXISTS (SELECT 1 FROM changes WHERE step = ?1 AND thing = ?2)
         FROM steps WHERE id = ?1"""
-    return bool(db.sql.execute(found, [number, thing_id]).fetchone()[0])
+    return bool(db.value(found, number, thing_id))
 
 
 def step(db: Database, number: int, thing_id: int | None = None) -> Step:
@@ -227,10 +215,9 @@ def _notes(step: Step) -> list[str]:
             names.setdefault(touch.note, []).append(touch.name)
     alone = step.count == 1 and (step.actor is None or step.touched[0].kind != "character")
     lines = [
-        note[:1].upper() + note[1:] if alone else f"{', '.join(each)}: {note}"
-        for note, each in names.items()
+        upper_first(note) if alone else f"{', '.join(each)}: {note}" for note, each in names.items()
     ]
-    lines += [each.note[:1].upper() + each.note[1:] for each in of_the_table if each.note]
+    lines += [upper_first(each.note) for each in of_the_table if each.note]
     more = step.count - len(step.touched) if lines else 0
     return lines + [f"…and {more:,} more"] * bool(more)
 
@@ -257,13 +244,8 @@ def rolls(db: Database, thing_id: int | None, limit: int, *, secrets: bool) -> l
             FROM rolls JOIN steps ON steps.id = step
             WHERE step < :horizon AND (:secrets OR NOT secret)
             {"" if thing_id is None else "AND thing = :id"}
-            ORDER BY rolls.id DESC LIMIT :limit""",
-        {
-            "id": thing_id,
-            "limit": clamp_for_sqlite(limit),
-            "secrets": secrets,
-            "horizon": db.horizon,
-        },
+            ORDER BY rolls.id DESC LIMIT {clamp_for_sqlite(limit):d}""",
+        {"id": thing_id, "secrets": secrets, "horizon": db.horizon},
     )
     return [
         LoggedRoll(step, at, thing, name, text, json.decode(detail), bool(secret))
@@ -273,12 +255,9 @@ def rolls(db: Database, thing_id: int | None, limit: int, *, secrets: bool) -> l
 
 def last_known_as(db: Database, kind: Kind, key: str) -> int | None:
     """The id of the thing that most recently had this key, though it may be gone."""
-    row = db.sql.execute(
-        """SELECT thing FROM changes WHERE old_key IS NOT new_key
-           AND kind = ? AND ? IN (old_key, new_key) ORDER BY step DESC LIMIT 1""",
-        [kind, valid_unicode(key)],
-    ).fetchone()
-    return int(row[0]) if row else None
+    newest = """SELECT thing FROM changes WHERE old_key IS NOT new_key
+        AND kind = ? AND ? IN (old_key, new_key) ORDER BY step DESC LIMIT 1"""
+    return db.value(newest, kind, valid_unicode(key)) or None
 
 
 def removed_things(
@@ -301,12 +280,8 @@ def removed_things(
             "key": key and valid_unicode(key),
             "id": id,
             "limit": clamp_for_sqlite(limit),
-        }
-        | {"horizon": db.horizon, "past": db.horizon < LAST_STEP},
+            "horizon": db.horizon,
+            "past": db.horizon < LAST_STEP,
+        },
     )
     return list(map(RemovedThing._make, rows))
-
-
-def clamp_for_sqlite(number: int) -> int:
-    """SQLite refuses a number that is too large."""
-    return max(0, min(number, LAST_STEP))

@@ -90,8 +90,7 @@ def delete(db: Database, link: Link) -> None:
 
 
 def was_revoked(db: Database, gm_token: str) -> bool:
-    found = db.sql.execute("SELECT 1 FROM revoked_links WHERE digest = ?", [_digest(gm_token)])
-    return bool(found.fetchone())
+    return bool(db.value("SELECT 1 FROM revoked_links WHERE digest = ?", _digest(gm_token)))
 
 
 def _digest(token: str) -> bytes:

@@ -20,12 +20,12 @@ _MOST_MOVES = 6
 
 def sentence(db: Database, number: int, reader: int | None = None) -> str:
     """A step in words. With a `reader`, their own part, in which only the GM is told of others."""
-    discreet = reader is not None and current_author().role != "gm"
+    for_player = reader is not None and current_author().role != "gm"
     step = _read_step(db, number, reader)
-    if step.kind.exchange and reader is not None and not discreet:
+    if step.kind.exchange and reader is not None and not for_player:
         # Only the receiver's own change says who they were.
         step = _read_step(db, number, None)
-    return describe_step(step, partial(_name, db, number), reader, discreet=discreet)
+    return describe_step(step, partial(_name, db, number), reader, for_player=for_player)
 
 
 def quoted(db: Database, number: int) -> str:
@@ -35,7 +35,7 @@ def quoted(db: Database, number: int) -> str:
 
 def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[ValueChange]:
     """The newest changes in force to one field of a character."""
-    discreet = current_author().role != "gm"
+    for_player = current_author().role != "gm"
     rows = db.sql.execute(
         """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
            ORDER BY step DESC LIMIT ?""",
@@ -43,7 +43,7 @@ def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Va
     ).fetchall()
     return [
         ValueChange(
-            cause(_read_step(db, step, thing_id), thing_id, path[1], discreet=discreet),
+            cause(_read_step(db, step, thing_id), thing_id, path[1], for_player=for_player),
             old,
             new,
             partial(_inputs_before, db, thing_id, step),
@@ -86,11 +86,8 @@ def _read_step(db: Database, number: int, thing_id: int | None) -> StoredStep:
     touched = [ChangedRecord(id, name, what, _edits(text)) for id, name, what, text in rows]
     more = 0
     if thing_id is None and count > len(touched):
-        (characters,) = db.sql.execute(
-            "SELECT count(*) FROM changes WHERE step = ? AND kind IN ('character', 'creature')",
-            [number],
-        ).fetchone()
-        more = characters - sum(each.is_character for each in touched)
+        played = "SELECT count(*) FROM changes WHERE step = ? AND kind IN ('character', 'creature')"
+        more = db.value(played, number) - sum(each.is_character for each in touched)
     happened = read_events(json.decode(events or "[]"))
     return StoredStep(
         db.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary
@@ -107,8 +104,5 @@ def _edits(text: str | None) -> list[FieldEdit]:
 
 def _name(db: Database, number: int, thing_id: int) -> str | None:
     """As it was at that step."""
-    row = db.sql.execute(
-        "SELECT name FROM changes WHERE thing = ? AND step <= ? ORDER BY step DESC LIMIT 1",
-        [thing_id, number],
-    ).fetchone()
-    return row[0] if row else None
+    newest = "SELECT name FROM changes WHERE thing = ? AND step <= ? ORDER BY step DESC LIMIT 1"
+    return db.value(newest, thing_id, number) or None

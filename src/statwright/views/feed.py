@@ -11,6 +11,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from statwright.language.values import show_value
+from statwright.phrases import join_words
 from statwright.play.events import (
     Acted,
     Checked,
@@ -26,7 +27,7 @@ from statwright.play.events import (
     TurnBegan,
 )
 from statwright.play.order import Order
-from statwright.views.history.clauses import Words, fill_in_names, is_passive, join_words
+from statwright.views.history.clauses import Words, fill_in_names, is_passive
 from statwright.views.report import Report
 from statwright.views.stored_events import Seen, Told, store_action
 from statwright.views.wording import action_words, target_words

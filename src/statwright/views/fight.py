@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from statwright.character.record import Link
 from statwright.character.state import State
+from statwright.phrases import abbreviate_names
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import rename_awaited_fighters
 from statwright.play.order import Member, Order
@@ -121,8 +122,7 @@ class FightView(Struct, kw_only=True):
         if not self.winner:
             return "" if self.winner is None else "Nobody is left standing."
         standing = [each.name for each in self.members if each.side == self.winner and not each.out]
-        more = f" and {len(standing) - 6:,} more" if len(standing) > 6 else ""
-        return f"Only side {self.winner} is left standing: {', '.join(standing[:6])}{more}."
+        return f"Only side {self.winner} is left standing: {abbreviate_names(standing, 6)}."
 
 
 def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightView:

@@ -66,9 +66,6 @@ def _add_events(report: Report, events: list[Event], states: Mapping[int, State]
     story[-1] += remarks
     # What a turn triggers is also told in order.
     is_triggered = any(type(each) is Triggered for each in events)
-    if (
-        report.with_others
-        or is_triggered
-        or all(e.by is not None for e in events if type(e) is Acted)
-    ):
+    is_undergone = all(each.by is not None for each in events if type(each) is Acted)
+    if report.with_others or is_triggered or is_undergone:
         report.story = story if story[0] else []

@@ -21,7 +21,7 @@ from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
 
 
-class Change(Struct):
+class SheetChange(Struct):
     """`before` or `after` is None where the character lacked the value."""
 
     key: str
@@ -39,7 +39,7 @@ class Report(Struct, kw_only=True):
     id: int | None = None
     # Whether anything stored changed, which may be more than the sheet shows.
     changed: bool = False
-    changes: list[Change] = []
+    changes: list[SheetChange] = []
     conditions_gained: list[Condition] = []
     conditions_lost: list[Condition] = []
     effects_added: list[EffectLine] = []
@@ -246,14 +246,14 @@ def _count_change_text(before: State, after: State, was: Entry, now: Entry) -> s
     return ""
 
 
-def _value_changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:
+def _value_changes(before: State, after: State, keys: list[str]) -> Iterator[SheetChange]:
     for key in keys:
         definition = after.program.definitions.get(key) or before.program.definitions[key]
         if not definition.hidden and definition.role != "condition":
             text = f"{definition.short} {_old_to_new(before, after, key)}"
             is_pool = f"{key.removesuffix('.temp')}.max" in after.values
             was, now = before.values.get(key), after.values.get(key)
-            yield Change(key, definition.short, was, now, text, is_pool)
+            yield SheetChange(key, definition.short, was, now, text, is_pool)
 
 
 def _old_to_new(before: State, after: State, key: str) -> str:

@@ -13,6 +13,7 @@ from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_signed, show_value
+from statwright.phrases import upper_first
 from statwright.play.calculators import calculate
 from statwright.rules.compile.layout import Section
 from statwright.rules.model.inputs import Input, title
@@ -184,7 +185,7 @@ class _PanelBuilder:
         definitions = self._state.rules.definitions
         found = (definitions.get(f"{key}.{part}") for key in keys)
         label = next((each.part_label for each in found if each), part)
-        return label[:1].upper() + label[1:]
+        return upper_first(label)
 
     def _fill_calculator_table(self, panel: Panel, name: str, over: str) -> None:
         calculator = self._state.rules.calculators[name]
@@ -195,7 +196,7 @@ class _PanelBuilder:
                 row = [show_value(value) for value in results.values()]
             except StatwrightError:
                 row = ["–"] * len(panel.columns)
-            panel.rows.append(label[:1].upper() + label[1:])
+            panel.rows.append(upper_first(label))
             panel.table.append(row)
             panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from statwright.character.state import State
 from statwright.language.values import show_value
-from statwright.views.report import Change
+from statwright.views.report import SheetChange
 from statwright.views.sheet import field_text, shown
 from statwright.views.sheet_model import Sheet
 
@@ -18,7 +18,7 @@ class _SheetText(NamedTuple):
     text: str
 
 
-def sheet_changes(before: State, old: Sheet, after: State, new: Sheet) -> list[Change]:
+def sheet_changes(before: State, old: Sheet, after: State, new: Sheet) -> list[SheetChange]:
     """In entries, effects, tables and the way that a value is printed. `compare` has the rest."""
     same = [key for key, value in before.values.items() if after.values.get(key) == value]
     was, now = (
@@ -32,7 +32,7 @@ def sheet_changes(before: State, old: Sheet, after: State, new: Sheet) -> list[C
         first, last = (side[place].text or None if place in side else None for side in (was, now))
         if each.owner in kept and first != last:
             told = f"{each.label} {first or 'none'} → {last or 'none'}"
-            changes.append(Change(each.key, each.label, first, last, told))
+            changes.append(SheetChange(each.key, each.label, first, last, told))
     return changes
 
 

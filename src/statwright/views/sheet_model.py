@@ -75,11 +75,9 @@ class Panel(Struct, kw_only=True):
 def _axis_position(cell: Cell, ends: tuple[int, int]) -> Fraction:
     assert isinstance(cell.value, int | Fraction)
     low, high = ends
-    return (
-        Fraction(min(max(cell.value, low), high) - low, high - low)
-        if high > low
-        else Fraction(1, 2)
-    )
+    if high <= low:
+        return Fraction(1, 2)
+    return Fraction(min(max(cell.value, low), high) - low, high - low)
 
 
 class Condition(Struct):

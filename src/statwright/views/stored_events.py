@@ -7,9 +7,10 @@ from msgspec import Struct, convert
 
 from statwright.character.tape import Choice
 from statwright.language.values import show_value
+from statwright.phrases import join_words
 from statwright.play.events import Acted, Offered, Opposed, Placed, Struck, Triggered, TurnBegan
 from statwright.rules.model.inputs import Input
-from statwright.views.history.clauses import Words, join_words
+from statwright.views.history.clauses import Words
 
 
 class Told(Struct, tag_field="kind", tag="acted"):

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from statwright.language.syntax.tree import Compare, Logic
 from statwright.language.values import show_value
+from statwright.phrases import join_words
 from statwright.play.events import (
     Acted,
     Checked,
@@ -20,7 +21,7 @@ from statwright.play.events import (
     TurnBegan,
 )
 from statwright.rules.model.reserved import ATTACK
-from statwright.views.history.clauses import Words, join_words
+from statwright.views.history.clauses import Words
 from statwright.views.stored_events import Told
 
 

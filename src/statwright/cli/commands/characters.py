@@ -9,8 +9,9 @@ from statwright.cli import argument, option, suggestions
 from statwright.cli.command import command, open_service
 from statwright.cli.commands.show import emit_sheet
 from statwright.cli.output import emit
-from statwright.cli.render.reports import abbreviate_names, emit_outcome, report_lines
+from statwright.cli.render.reports import emit_outcome, report_lines
 from statwright.cli.render.text import wrap
+from statwright.phrases import abbreviate_names
 from statwright.service.games.settings import merge_options
 from statwright.service.outcome import Outcome
 from statwright.service.roster.bestiary import Bestiary

@@ -7,7 +7,8 @@ from statwright.cli import argument, option
 from statwright.cli.command import command, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.reference import SECTIONS, overview_lines
-from statwright.cli.render.text import bold, green, plural, red, table, wrap, wrap_all
+from statwright.cli.render.text import bold, green, red, table, wrap, wrap_all
+from statwright.phrases import plural
 from statwright.service.games.rulesets import Games
 
 

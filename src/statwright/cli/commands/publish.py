@@ -7,8 +7,8 @@ import click
 from statwright.cli import option, suggestions
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.reports import abbreviate_names
 from statwright.cli.render.text import wrap_all
+from statwright.phrases import abbreviate_names
 from statwright.service.files.publishing import Published
 from statwright.shell import quote
 

@@ -11,10 +11,11 @@ from statwright.cli import argument, option
 from statwright.cli.command import command, open_campaign, wants_json
 from statwright.cli.output import emit, print_error, print_lines
 from statwright.cli.render.reports import group_pairs, lines_by_name
-from statwright.cli.render.text import dim, plural, wrap, wrap_all
+from statwright.cli.render.text import dim, wrap, wrap_all
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
 from statwright.facade.character import Game
+from statwright.phrases import plural
 from statwright.service.games.additions import Addition
 from statwright.shell import quote
 

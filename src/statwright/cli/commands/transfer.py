@@ -9,13 +9,14 @@ from statwright.cli import argument, option
 from statwright.cli.argument import read_pairs
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit, flag_advice, progress_bar
-from statwright.cli.render.reports import abbreviate_names, group_pairs
+from statwright.cli.render.reports import group_pairs
 from statwright.cli.render.text import dim, wrap, wrap_all, yellow
 from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
 from statwright.documents.files import write_bytes
 from statwright.documents.parsed_file import PoolMeaning, read_file
 from statwright.documents.roster.preview import Columns
+from statwright.phrases import abbreviate_names
 from statwright.service.files import imports
 from statwright.service.files.transfer import Exported
 from statwright.service.parameters import ALL

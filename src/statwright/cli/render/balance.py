@@ -14,17 +14,10 @@ from statwright.analysis.balance.model import (
     MethodStudy,
     Spread,
 )
-from statwright.cli.render.reports import abbreviate_names, group_pairs
-from statwright.cli.render.text import (
-    bold,
-    dim,
-    heading,
-    paragraphs,
-    table,
-    wrap,
-    wrap_all,
-)
+from statwright.cli.render.reports import group_pairs
+from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap, wrap_all
 from statwright.documents.balance_report import amount, figure, percent
+from statwright.phrases import abbreviate_names
 
 _MOST_ROWS = 14
 _MOST_GAINS = 6

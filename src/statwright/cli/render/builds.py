@@ -8,7 +8,6 @@ from statwright.cli.render.text import (
     bold,
     dim,
     paragraphs,
-    plural,
     screen_width,
     table,
     width,
@@ -18,6 +17,7 @@ from statwright.cli.render.text import (
 )
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import show_value
+from statwright.phrases import plural
 from statwright.service import analysis
 
 if TYPE_CHECKING:

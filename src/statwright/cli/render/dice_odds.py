@@ -9,7 +9,6 @@ from statwright.cli.render.text import (
     bold,
     dim,
     paragraphs,
-    plural,
     screen_width,
     table,
     width,
@@ -18,6 +17,7 @@ from statwright.cli.render.text import (
 )
 from statwright.dice import Column, Odds, OddsTable, odds_table, percent
 from statwright.language.values import show_value
+from statwright.phrases import plural
 
 _LARGEST_DENOMINATOR = 10**12
 _LONGEST_NAME = 16

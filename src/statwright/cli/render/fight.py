@@ -1,13 +1,7 @@
 """The fight, as lines for the terminal."""
 
 from statwright.cli.render.panels import pool_bar, status_text
-from statwright.cli.render.reports import (
-    abbreviate_names,
-    check_lines,
-    group_pairs,
-    reaction_lines,
-    report_lines,
-)
+from statwright.cli.render.reports import check_lines, group_pairs, reaction_lines, report_lines
 from statwright.cli.render.text import (
     bold,
     dim,
@@ -19,6 +13,7 @@ from statwright.cli.render.text import (
     wrap,
     wrap_all,
 )
+from statwright.phrases import abbreviate_names
 from statwright.shell import quote
 from statwright.views.fight import Badge, FighterSummary, FightView
 from statwright.views.sheet_model import Uses

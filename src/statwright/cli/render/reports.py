@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, pad, width, wrap, wrap_all
+from statwright.phrases import abbreviate_names
 from statwright.play.checks.result import CheckResult
 from statwright.service.outcome import Outcome
 from statwright.views.report import Report
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 _K = TypeVar("_K")
 _V = TypeVar("_V")
 _WIDEST_MARGIN = 20
-_MOST_NAMES = 12
 
 
 def emit_outcome(outcome: Outcome) -> None:
@@ -86,8 +86,3 @@ def group_pairs(pairs: Iterable[tuple[_K, _V]]) -> dict[_K, list[_V]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
-
-
-def abbreviate_names(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

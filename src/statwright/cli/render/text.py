@@ -77,10 +77,6 @@ def bar(share: Fraction, columns: int) -> str:
     return "█" * whole + "▌" * half
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def wrap(text: str, columns: int = 0, first: str = "", rest: str | None = None) -> list[str]:
     """Lines that fit the columns, or the screen. `first` and `rest` start them."""
     rest = " " * width(first) if rest is None else rest

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, atomic_write, explain_os_errors, real_path
 from statwright.errors import ConflictError
+from statwright.phrases import plural
 from statwright.service.session import Session
 from statwright.storage import restoring
 from statwright.storage.campaign_file import SIDE_FILES
@@ -33,11 +34,11 @@ class RestoredBackup(Struct):
 
     @property
     def said(self) -> Iterator[str]:
-        yield f"Restored {self.file}, with {_counted(self.characters, 'character')}."
+        yield f"Restored {self.file}, with {plural(self.characters, 'character')}."
         if self.kept:
             yield f"The campaign that it replaced is kept as {self.kept}"
         if self.links_ended:
-            yield f"Ended {_counted(self.links_ended, 'link')} to characters who are not in it."
+            yield f"Ended {plural(self.links_ended, 'link')} to characters who are not in it."
 
 
 class Backups(Session):
@@ -87,10 +88,6 @@ def _restore(session: Session, path: Path, name: str) -> RestoredBackup:
     with session.reading() as tx:
         characters = len(tx.db.keys("character"))
     return RestoredBackup(name, characters, str(kept) if kept.exists() else None, links_ended)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _free_name(campaign: Path) -> Path:

@@ -25,7 +25,7 @@ from statwright.service.request import ask, can_ask
 from statwright.service.transaction import PLAYED, Transaction, decode
 from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
-from statwright.views.report import Change, Report, compare
+from statwright.views.report import Report, SheetChange, compare
 from statwright.views.sheet_changes import sheet_changes
 
 # What browsers and file managers add to the name of a second copy.
@@ -211,7 +211,7 @@ def _report(games: Transaction, thing: Thing, after: Character) -> Report | None
     return report if report.lines() else None
 
 
-def _as_renamed(changes: list[Change], renames: dict[str, str]) -> list[Change]:
+def _as_renamed(changes: list[SheetChange], renames: dict[str, str]) -> list[SheetChange]:
     """A value is not lost by being renamed, and one that is only new alters nothing relied on."""
     arrivals = {each.key: each for each in changes if each.before is None}
     told = []
@@ -223,5 +223,7 @@ def _as_renamed(changes: list[Change], renames: dict[str, str]) -> list[Change]:
             told.append(each)
         elif successor.after != each.before:
             text = f"{successor.label} {show_value(each.before)} → {show_value(successor.after)}"
-            told.append(Change(successor.key, successor.label, each.before, successor.after, text))
+            told.append(
+                SheetChange(successor.key, successor.label, each.before, successor.after, text)
+            )
     return told

@@ -5,6 +5,7 @@ from msgspec import Struct, structs
 from statwright.errors import ConflictError, RefusedError
 from statwright.facade.character import Game
 from statwright.language.values import fold
+from statwright.phrases import abbreviate_names
 from statwright.rules.model.inputs import read_name
 from statwright.service.games.rulesets import Games, every_game
 from statwright.service.operation import change
@@ -12,8 +13,6 @@ from statwright.service.parameters import Ruleset
 from statwright.service.transaction import PLAYED, StoredRuleset, Transaction, decode
 from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
-
-_MOST_NAMED = 12
 
 
 class ChangedGame(Struct):
@@ -51,7 +50,7 @@ class StoredGames(Games):
         players = [each.name for each in listings if each.ruleset == game.id]
         overlays = [g.name for g in every_game(tx) if game.id in g.ruleset.lineage[:-1]]
         uses = {"played by": players, "extended by": overlays}
-        if told := [f"{how} {_list_names(names)}" for how, names in uses.items() if names]:
+        if told := [f"{how} {abbreviate_names(names)}" for how, names in uses.items() if names]:
             raise RefusedError(f"{game.name} is {', and '.join(told)}. Remove those first.")
         tx.put("ruleset", game.id, None, game.name)
         tx.put("settings", game.id, None, game.name)
@@ -64,8 +63,3 @@ def _find_stored_game(tx: Transaction, ruleset: str | Game) -> tuple[Game, Thing
     if (thing := tx.db.find("ruleset", game.id)) is None:
         raise RefusedError(f"{game.name} is bundled, so it cannot be renamed or removed.")
     return game, thing
-
-
-def _list_names(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

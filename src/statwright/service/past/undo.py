@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Struct
 
 from statwright.errors import ConflictError, RefusedError, Remedy, StatwrightError
+from statwright.phrases import abbreviate_names
 from statwright.service.operation import PLAYERS, change
 from statwright.service.parameters import One, Param
 from statwright.service.past import player_undo, soundness
@@ -183,9 +184,8 @@ def _nothing_to_reverse(verb: str, step: int | None) -> RefusedError:
 
 def _cascade_error(named: str, done: Reversal) -> ConflictError:
 
-    numbers = ", ".join(map(str, list(done.also)[:_MOST_NAMED]))
-    more = f" and {len(done.also) - _MOST_NAMED:,} more" * (len(done.also) > _MOST_NAMED)
-    purpose = f"undo step{'s' * (len(done.also) > 1)} {numbers}{more} too"
+    numbers = abbreviate_names(list(map(str, done.also)), _MOST_NAMED)
+    purpose = f"undo step{'s' * (len(done.also) > 1)} {numbers} too"
     return ConflictError(
         f"{named} cannot be undone alone. {done.because}", remedy=Remedy("cascade", purpose=purpose)
     )

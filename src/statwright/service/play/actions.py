@@ -119,9 +119,9 @@ class Actions(Session):
                 raise InputError("The odds are of one character's action. Name one.")
             scene = request.characters.scene_for_odds()
             plans = [parties.plan(scene, taker, request.choose) for taker in parties.takers]
-        voice = source.character.state if source else None
+        speaking = source.character.state if source else None
         odds = partial(action_prospects, secrets=current_author().role == "gm")
-        return [each for plan in plans for each in odds(*plan, parties.on, voice)]
+        return [each for plan in plans for each in odds(*plan, parties.on, speaking)]
 
     @query("POST /attack/odds")
     def attack_odds(

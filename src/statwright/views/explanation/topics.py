@@ -13,6 +13,7 @@ from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
+from statwright.phrases import upper_first
 from statwright.play.calculators import answer_chance, run_calculator
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.model.procedures import Calculator
@@ -145,9 +146,7 @@ def _entry_topic(state: State, entry: Entry) -> Topic:
 def _table_cell_topic(state: State, name: str) -> Topic | None:
     """By its key, such as `move.run.feet`, or by its row and column, such as `run feet`."""
     for calculator, over, choice, row in _calculator_rows(state):
-        labels = {
-            key: f"{row[:1].upper()}{row[1:]} {title(key).lower()}" for key in calculator.gives
-        }
+        labels = {key: f"{upper_first(row)} {title(key).lower()}" for key in calculator.gives}
         for output, label in labels.items():
             key = table_key(calculator.key, choice, output)
             if fold(name) in (fold(key), fold(label)):

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from statwright.language.values import fold, show_value
+from statwright.phrases import join_words, upper_first
 from statwright.rules.model.inputs import title
 from statwright.rules.model.reserved import GEAR
-from statwright.views.history.clauses import join_words
 from statwright.views.history.step_kind import ChangedRecord, FieldEdit
 
 _MOST_FIELDS = 4
@@ -47,7 +47,7 @@ def _word_list_change(
     first = own[0]
     whole = first.new or first.old if len(first.path) == 2 else None
     typed = str(fields.get("name") or first.path[1])
-    name = whole["name"] if whole else typed[:1].upper() + typed[1:]
+    name = whole["name"] if whole else upper_first(typed)
     return word(name, own, fields)
 
 

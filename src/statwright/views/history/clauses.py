@@ -1,7 +1,9 @@
 """Put names and what they did together: `Ada and Bo were healed, and Cy took 3 damage`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
+
+from statwright.phrases import join_words
 
 # A character's name by id, or None for one whom the reader may not know of.
 NameLookup: TypeAlias = Callable[[int], str | None]
@@ -11,10 +13,6 @@ Clause: TypeAlias = tuple[int, str]
 Words: TypeAlias = list[str | list[int]]
 
 _MOST_NAMED, _MOST_CLAUSES = 4, 3
-
-
-def join_words(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def list_names(ids: Iterable[int], name_of: NameLookup, more: int = 0) -> str:

@@ -32,14 +32,14 @@ class StoredStep(NamedTuple):
 
 
 def describe_step(
-    step: StoredStep, name_of: NameLookup, reader: int | None, *, discreet: bool
+    step: StoredStep, name_of: NameLookup, reader: int | None, *, for_player: bool
 ) -> str:
-    """With a `reader`, it is that character's own part. If `discreet`, it names nobody else."""
+    """With a `reader`, it is that character's own part. If `for_player`, it names nobody else."""
     characters = [each for each in step.touched if each.is_character]
     names = {each.id: each.name for each in characters}
 
     def known(who: int) -> str | None:
-        return (names.get(who) or name_of(who)) if reader == who or not discreet else None
+        return (names.get(who) or name_of(who)) if reader == who or not for_player else None
 
     kind = step.kind
     placed = [each.who for each in step.events if type(each) is Placed]
@@ -60,7 +60,7 @@ def describe_step(
         return make_sentence(worded, known, 0 if placed else step.more)
     # After a follow-up, what was typed for the action is no longer what was rolled.
     followed = kind.name == "follow"
-    done = _action_clauses(step.events, known, reader, brief=discreet or followed)
+    done = _action_clauses(step.events, known, reader, brief=for_player or followed)
     reactions = (each for each in step.events if type(each) is Triggered and each.reaction)
     reacted = [(e.who, f"reacted with {e.label}") for e in reactions if reader in (None, e.who)]
     if followed and reacted:
@@ -69,16 +69,16 @@ def describe_step(
         told = make_sentence(done, known)
         return f"{told}, on following up a roll" if followed else told
     # A player gets none of what was typed after the action's name.
-    typed = takewhile(lambda word: not (discreet and "=" in word), step.summary.split())
+    typed = takewhile(lambda word: not (for_player and "=" in word), step.summary.split())
     return ": ".join(filter(None, [list_names(names, known, step.more), " ".join(typed)]))
 
 
-def cause(step: StoredStep, who: int, key: str, *, discreet: bool) -> str:
+def cause(step: StoredStep, who: int, key: str, *, for_player: bool) -> str:
     """A word or two for what moved that input or tracker of theirs, which names nobody else.
 
-    It has each trigger that had a part in that or, if `discreet`, each of their own.
+    It has each trigger that had a part in that or, if `for_player`, each of their own.
     """
-    fired = (e for e in step.events if type(e) is Triggered and not (discreet and e.who != who))
+    fired = (e for e in step.events if type(e) is Triggered and not (for_player and e.who != who))
     triggers = [each.label for each in fired if {(who, key), (who, "")}.intersection(each.moved)]
     acts = [each for each in step.events if type(each) is Told and each.who == who]
     if not triggers:

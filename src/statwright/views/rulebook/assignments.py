@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from statwright.language.syntax.tree import Call, Chain, Constant, If, Logic, Name, Node
+from statwright.phrases import lower_first
 from statwright.rules.load.spec import SourceText
 from statwright.rules.model.reserved import SELF
-from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.explanation.plain.working import Precedence
 from statwright.views.rulebook.formulas import Words
 from statwright.views.rulebook.model import Item, sentences
@@ -29,9 +29,8 @@ def _assignment(target: str, value: Node, words: Words) -> Item:
 
     def only_if(test: str, then: Node) -> Item:
         inner = _assignment(target, then, words)
-        return Item(
-            sentences(f"if {test}, {lower_first(inner.text[:2])}{inner.text[2:]}"), inner.children
-        )
+        text = lower_first(inner.text[:2]) + inner.text[2:]
+        return Item(sentences(f"if {test}, {text}"), inner.children)
 
     match value:
         case If([(test, then)], otherwise) if is_target(otherwise):
@@ -41,11 +40,8 @@ def _assignment(target: str, value: Node, words: Words) -> Item:
         case Constant(holds) if term.denial:
             return Item(sentences(f"now {term.words if holds else term.denial}"))
         case _ if term.denial:
-            return Item(
-                sentences(
-                    f"if {words.statement(value)}, now {term.words}", f"otherwise {term.denial}"
-                )
-            )
+            when = words.statement(value)
+            return Item(sentences(f"if {when}, now {term.words}", f"otherwise {term.denial}"))
     name = f"your {term.words}" if words.scope.key(target) else term.words
     whole, limit = value, ""
     match value:

@@ -1,7 +1,6 @@
 """Put the chapters in order, with the designer's passages between them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import get_args
 
 from statwright.rules.load.spec import Chapter as ChapterKey
@@ -63,10 +62,10 @@ _TRIGGERS = (
 
 def make_rulebook(ruleset: Ruleset, chances: Sequence[ChanceTable]) -> Rulebook:
     spec = ruleset.base.spec
-    plain = _chapters(ruleset.base, ())
+    plain = _chapters(ruleset.base)
     parts = plain | {"checks": list(checks(Words(Scope(ruleset.base)), chances))}
     parts["options"] = [
-        option_section(key, each, _contents(plain), _contents(_chapters(ruleset.rules((key,)), ())))
+        option_section(key, each, _contents(plain), _contents(_chapters(ruleset.rules((key,)))))
         for key, each in ruleset.options.items()
     ]
     chapters = []
@@ -81,11 +80,11 @@ def make_rulebook(ruleset: Ruleset, chances: Sequence[ChanceTable]) -> Rulebook:
     return Rulebook(ruleset.name, spec.about, spec.credit, chapters)
 
 
-def _chapters(rules: Rules, chances: Sequence[ChanceTable]) -> dict[str, list[Section]]:
+def _chapters(rules: Rules) -> dict[str, list[Section]]:
     writers: dict[str, Callable[[Words], Iterator[Section]]] = {
         "attributes": sheet.attributes,
         "creation": creation,
-        "checks": partial(checks, chances=chances),
+        "checks": checks,
         "fights": play.fights,
         "actions": play.actions,
         "conditions": play.conditions,

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from statwright.language.functions.function import PER_DIE
 from statwright.language.syntax.tree import THIS, Call, Constant, If, Name, Node
+from statwright.phrases import lower_first
 from statwright.rules.compile.formulas.functions import RULESET_FUNCTIONS
 from statwright.rules.model.inputs import title
 from statwright.views.explanation.plain.calls import ROUNDING_WORDS
-from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.explanation.plain.working import Precedence
 from statwright.views.rulebook.model import emphasis, listed
 from statwright.views.rulebook.terms import GROUP_NAMES, YOU, Term, possessive, spaced
@@ -79,10 +79,8 @@ def amount(node: Call, words: "Words") -> tuple[str, Precedence]:
         first, limit = sorted(arguments, key=lambda each: type(each) is Constant)
         if type(limit) is Constant:
             but = "at least" if name == "max" else "at most"
-            return (
-                f"{words.number(first, Precedence.SUM)}, but {but} {words.amount(limit)}",
-                Precedence.WORDS,
-            )
+            capped = words.number(first, Precedence.SUM)
+            return f"{capped}, but {but} {words.amount(limit)}", Precedence.WORDS
         both = listed(map(words.number, arguments))
         return f"the {'higher' if name == 'max' else 'lower'} of {both}", Precedence.WORDS
     return _function(node, words), Precedence.WORDS
@@ -160,11 +158,8 @@ def _aggregate(function: str, source: str, rest: list[Node], words: "Words") -> 
         return (
             f"the {what} of {_aggregate(function, source, [], words)} and {words.amount(rest[0])}"
         )
-    if (
-        body is None
-        and function == "count"
-        and names.conditions.issuperset(names.tags.get(head, [""]))
-    ):
+    are_conditions = names.conditions.issuperset(names.tags.get(head, [""]))
+    if body is None and function == "count" and are_conditions:
         return f"the number of these that you are: {words.scope.group([head], 'or')}"
     if body is None:
         return f"the {what} of {members}"

@@ -12,7 +12,13 @@ from statwright.views.chance_table import ChanceTable
 from statwright.views.explanation.plain.working import Precedence
 from statwright.views.rulebook.formulas import Words, to_roll
 from statwright.views.rulebook.model import Block, Item, Section, Table, emphasis, named, sentences
-from statwright.views.rulebook.procedures import names_in, opening_steps, with_lets, with_params
+from statwright.views.rulebook.procedures import (
+    in_order,
+    names_in,
+    opening_steps,
+    with_lets,
+    with_params,
+)
 from statwright.views.rulebook.steps import call_text
 from statwright.views.rulebook.terms import Term, spaced
 
@@ -37,7 +43,7 @@ _OF_A_ROLL = {
 }
 
 
-def checks(words: Words, chances: Sequence[ChanceTable]) -> Iterator[Section]:
+def checks(words: Words, chances: Sequence[ChanceTable] = ()) -> Iterator[Section]:
     if words.rules.checks:
         yield Section("", [Item(_OPENING)])
     for key, spec in words.rules.spec.checks.items():
@@ -65,20 +71,13 @@ def _check(key: str, spec: CheckSpec, words: Words) -> Iterator[Item]:
     words, read = with_lets(late | spec.parts, words)
     steps += [*read, *[Item(text) for text in _verdict(spec, words) if text]]
     if spec.grades:
-        steps.append(
-            Item(
-                "Its grade is the first of these that fits, if any does:",
-                tuple(_grades(key, spec, words)),
-            )
-        )
-    yield (
-        Item("Then:" if spec.params else "In order:", tuple(steps), True) if steps[1:] else steps[0]
-    )
+        grades = tuple(_grades(key, spec, words))
+        steps.append(Item("Its grade is the first of these that fits, if any does:", grades))
+    yield from in_order(steps, spec)
     if spec.follow_ups:
-        each = (_follow_up(name, follow_up, words) for name, follow_up in spec.follow_ups.items())
+        ways = tuple(_follow_up(name, each, words) for name, each in spec.follow_ups.items())
         yield Item(
-            "Once you have seen the roll, you can follow it up, and then read it again:",
-            tuple(each),
+            "Once you have seen the roll, you can follow it up, and then read it again:", ways
         )
 
 
@@ -100,10 +99,8 @@ def _verdict(spec: CheckSpec, words: Words) -> Iterator[str]:
         goal = words.number(words.read(spec.target), Precedence.SUM)
         if spec.under and spec.bonus:
             goal += f" + {words.number(words.read(spec.bonus), Precedence.SUM)}"
-        theirs, difficulty = (
-            words.within(owner="the opponent"),
-            words.scope.term("difficulty").words,
-        )
+        theirs = words.within(owner="the opponent")
+        difficulty = words.scope.term("difficulty").words
         yield sentences(
             f"it succeeds if the total is {'at most' if spec.under else 'at least'} {goal}",
             spec.against

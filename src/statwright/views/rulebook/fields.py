@@ -44,13 +44,10 @@ def changes_text(changes: Mapping[str, SourceText], kind: str, words: Words) -> 
     told = []
     for key, source in changes.items():
         amount, term = words.amount(source), words.scope.term(key)
+        loss = amount.removeprefix("−").removeprefix("minus ")
         if term.denial:
-            told.append(
-                term.words if amount == "yes" else f"{term.words} if {words.statement(source)}"
-            )
-        elif (
-            loss := amount.removeprefix("−").removeprefix("minus ")
-        ) != amount and " " not in loss.removeprefix("the ").removeprefix("its "):
+            told.append(term.words + ("" if amount == "yes" else f" if {words.statement(source)}"))
+        elif loss != amount and " " not in loss.removeprefix("the ").removeprefix("its "):
             told.append(f"take {loss} from {words.scope.group([key])}")
         else:
             told.append(f"add {words.number(words.read(source))} to {words.scope.group([key])}")

@@ -22,6 +22,7 @@ from statwright.views.rulebook.terms import Scope, Term, spaced
 
 _A_ROLL = "a roll of "
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "//": "÷", "%": "÷"}
+_AROUND = {"//": "{}, rounded down", "%": "the remainder of {}"}
 _DICE = re.compile(r"[+-]?\d*d\d+[\dd+ -]*")
 # A longer choice between cases is set out as a list.
 _LONGEST_INLINE_CHOICE, _DEEPEST_LIST = 110, 2
@@ -211,10 +212,8 @@ class Words:
             text = f"({text})" if precedence < level else text
             tighter = {"+": Precedence.SUM, "-": Precedence.PRODUCT}.get(operator, Precedence.WHOLE)
             text += f" {_SIGNS[operator]} {self.number(operand, tighter)}"
-            text = {"//": f"{text}, rounded down", "%": f"the remainder of {text}"}.get(
-                operator, text
-            )
-            precedence = Precedence.WORDS if operator in ("//", "%") else level
+            text = _AROUND.get(operator, "{}").format(text)
+            precedence = Precedence.WORDS if operator in _AROUND else level
         return _Phrase(text, precedence)
 
     def _dice(self, node: tree.Dice) -> _Phrase:

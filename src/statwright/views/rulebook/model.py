@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct, to_builtins
 
+from statwright.phrases import join_words, upper_first
+
 # No text of a ruleset can hold a control character, so these can mark a run within one.
 _EMPHASIS, _STRONG = "\x01", "\x02"
 _RUN = re.compile(f"([{_EMPHASIS}{_STRONG}])")
@@ -88,7 +90,7 @@ def sentences(*parts: object) -> str:
 def _sentence(text: str) -> str:
     start = len(text) - len(text.lstrip(_EMPHASIS + _STRONG))
     ended = text.rstrip(_EMPHASIS + _STRONG + "”").endswith((".", ":", "!", "?"))
-    return text[:start] + text[start : start + 1].upper() + text[start + 1 :] + "." * (not ended)
+    return text[:start] + upper_first(text[start:]) + "." * (not ended)
 
 
 def named(label: str, *parts: object, children: Iterable[Item] = (), ordered: bool = False) -> Item:
@@ -118,5 +120,4 @@ def _each_of(labels: list[str]) -> str:
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:
-    *first, last = [*words] or ["nothing"]
-    return f"{', '.join(first)} {joint} {last}" if first else last
+    return join_words([*words] or ["nothing"], joint)

@@ -1,6 +1,7 @@
 """When a trigger acts, or charges come back, and what can be read at that moment."""
 
 from statwright.language.values import fold
+from statwright.phrases import join_words
 from statwright.rules.load.spec import ProcedureSpec, RechargeSpec, TriggerSpec
 from statwright.rules.model.reserved import ACTOR, OUT, RESULT, SHARED, TARGET
 from statwright.rules.model.triggers import GONE, TIMES
@@ -104,8 +105,4 @@ def _procedures(section: str, key: str, words: Words) -> str:
         return strong(words.scope.procedure(key, section))
     actions = words.rules.actions.values()
     using = [strong(each.label) for each in actions if SHARED + key in each.known_as]
-    return (
-        listed(using, "or")
-        if using
-        else f"any {strong(words.scope.procedure(key, section))} action"
-    )
+    return join_words(using, "or") or f"any {strong(words.scope.procedure(key, section))} action"

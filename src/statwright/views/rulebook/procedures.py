@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from statwright.language.syntax.tree import Call, Compare, Constant, Dice, Name, Node, walk
 from statwright.language.values import fold
+from statwright.phrases import lower_first
 from statwright.rules.load.spec import ParamSpec, ProcedureSpec, SourceText
 from statwright.rules.model.inputs import title
-from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.rulebook.fields import field_item
 from statwright.views.rulebook.formulas import Words
 from statwright.views.rulebook.model import Item, emphasis, sentences
@@ -22,9 +22,8 @@ def with_params(spec: ProcedureSpec, words: Words) -> tuple[Words, list[Item]]:
     params = sorted(spec.params.items(), key=lambda pair: _can_be_passed_over(pair[1]))
     items = tuple(field_item(key, each, words) for key, each in params if key not in absent)
     opening = [Item(spec.about)] * bool(spec.about) + [Item("First settle:", items)] * bool(items)
-    return words.knowing(param_terms(spec.params, words)).within(
-        absent=frozenset(absent), rolls=True
-    ), opening
+    known = words.knowing(param_terms(spec.params, words))
+    return known.within(absent=frozenset(absent), rolls=True), opening
 
 
 def _can_be_passed_over(spec: ParamSpec) -> bool:
@@ -78,6 +77,12 @@ def opening_steps(spec: ProcedureSpec, words: Words) -> tuple[Words, list[Item]]
     rest = [each for each in tests if each not in first]
     inner, lets = with_lets(spec.let, words)
     return inner, [*_requirements(first, words), *lets, *_requirements(rest, inner)]
+
+
+def in_order(steps: list[Item], spec: ProcedureSpec) -> list[Item]:
+    """Several steps become one numbered list."""
+    lead = "Then:" if spec.params else "In order:"
+    return [Item(lead, tuple(steps), ordered=True)] if steps[1:] else steps
 
 
 def names_in(node: Node) -> set[str]:

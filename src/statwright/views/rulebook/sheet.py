@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from statwright.language.syntax.tree import Constant
 from statwright.language.values import fold
+from statwright.phrases import upper_first
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.load.spec import (
     ConditionSpec,
@@ -182,7 +183,7 @@ def _parts(key: str, stat: KindSpec, outer: Words, *, ordinary: bool) -> Iterato
         found = rules.definitions[f"{key}.{name}"]
         if not (ordinary and found.hidden) or (found.input and not _is_written_in(name, words)):
             label = words.scope.part_label(found.key)
-            yield name, member_item(label[0].upper() + label[1:], part, words)
+            yield name, member_item(upper_first(label), part, words)
     for owner, spec in {"the score": stat, **stat.inputs}.items() if not ordinary else ():
         for name, notation in spec.notation.items():
             yield f"{owner} {name}", _notation(spaced(owner), notation, words)

@@ -14,7 +14,13 @@ from statwright.views.rulebook.fields import changes_text
 from statwright.views.rulebook.formulas import Words
 from statwright.views.rulebook.model import Item, listed, sentences, strong
 from statwright.views.rulebook.moments import at_the_moment, moment_text
-from statwright.views.rulebook.procedures import opening_steps, param_terms, with_lets, with_params
+from statwright.views.rulebook.procedures import (
+    in_order,
+    opening_steps,
+    param_terms,
+    with_lets,
+    with_params,
+)
 from statwright.views.rulebook.terms import GROUP_NAMES, YOU, Term, possessive, spaced
 
 # Each is followed by the step's `with`, if it has one.
@@ -31,9 +37,7 @@ _BY_NAME = {
 def action_items(spec: ActionSpec, outer: Words) -> list[Item]:
     words, opening = with_params(spec, outer)
     words, steps = opening_steps(spec, words)
-    steps += deeds(spec, words)
-    if steps[1:]:
-        steps = [Item("Then:" if spec.params else "In order:", tuple(steps), ordered=True)]
+    steps += step_items(spec, words)
     refilled = listed(map(words.scope.procedure, spec.refills))
     notes = sentences(
         cost_text(spec, outer),
@@ -42,10 +46,10 @@ def action_items(spec: ActionSpec, outer: Words) -> list[Item]:
         spec.routine and f"times in a turn of different attacks: {words.amount(spec.routine)}",
         spec.refills and f"it refills the same tallies as {refilled}",
     )
-    return [*opening, *steps, *[Item(notes)] * bool(notes)]
+    return [*opening, *in_order(steps, spec), *[Item(notes)] * bool(notes)]
 
 
-def deeds(spec: MoveSpec, words: Words) -> list[Item]:
+def step_items(spec: MoveSpec, words: Words) -> list[Item]:
     found = [each for step in spec.steps.values() for each in _step(step, words)]
     said = _said(spec.says, words, alone=not (spec.set or spec.steps))
     return [*found, *assignments(spec.set, "", words), *said]
@@ -86,20 +90,20 @@ def _step(spec: StepSpec, words: Words) -> list[Item]:
         lead.append(f"for {'the first' if spec.first else 'each'} of {group}")
     if spec.when:
         lead.append(f"{'where' if spec.each else 'if'} {words.statement(spec.when)}")
-    words, deeds = with_lets(spec.let, words)
-    deeds += [Item(sentences(each)) for each in _instructions(spec, _who(on, words), words)]
-    deeds += assignments(spec.set, on, words)
-    deeds += _said(spec.says, words, alone=False)
+    words, items = with_lets(spec.let, words)
+    items += [Item(sentences(each)) for each in _instructions(spec, _who(on, words), words)]
+    items += assignments(spec.set, on, words)
+    items += _said(spec.says, words, alone=False)
     if spec.hit:
-        deeds.append(Item(sentences(f"it counts as a hit if {words.statement(spec.hit)}")))
-    if not (lead and deeds):
-        return deeds
-    if len(deeds) == 1:
-        text = deeds[0].text
+        items.append(Item(sentences(f"it counts as a hit if {words.statement(spec.hit)}")))
+    if not (lead and items):
+        return items
+    if len(items) == 1:
+        text = items[0].text
         return [
-            Item(sentences(f"{' '.join(lead)}: {text[0].lower()}{text[1:]}"), deeds[0].children)
+            Item(sentences(f"{' '.join(lead)}: {text[0].lower()}{text[1:]}"), items[0].children)
         ]
-    return [Item(sentences(f"{' '.join(lead)}:"), tuple(deeds), ordered=True)]
+    return [Item(sentences(f"{' '.join(lead)}:"), tuple(items), ordered=True)]
 
 
 def _members(spec: StepSpec, words: Words) -> tuple[str, Term]:

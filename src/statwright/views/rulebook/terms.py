@@ -9,11 +9,11 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Compare, Logic
 from statwright.language.types import Type
 from statwright.language.values import fold
+from statwright.phrases import lower_first
 from statwright.rules.load.spec import InputSpec
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.reserved import OUT, ROUND, SELF, TALLY_OWNERS
 from statwright.rules.rules import Rules
-from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.rulebook.model import emphasis, listed
 
 YOU = "you"
@@ -91,9 +91,6 @@ class Scope(Struct, frozen=True):
 
     def within(self, **changes: object) -> "Scope":
         return structs.replace(self, **changes)
-
-    def knowing(self, terms: Mapping[str, Term]) -> "Scope":
-        return self.within(locals={**self.locals, **terms})
 
     def key(self, name: str) -> str | None:
         """The value on the sheet that a name means here, if it means one."""

@@ -15,7 +15,7 @@ from statwright.views.rulebook.formulas import Words
 from statwright.views.rulebook.model import Item, sentences, strong
 from statwright.views.rulebook.moments import at_the_moment, moment_text
 from statwright.views.rulebook.procedures import opening_steps, with_params
-from statwright.views.rulebook.steps import cost_text, deeds
+from statwright.views.rulebook.steps import cost_text, step_items
 
 _ONCE = {"side": "on each side", "fight": "in the fight"}
 
@@ -50,7 +50,7 @@ def _trigger(label: str, spec: TriggerSpec, outer: Words) -> Item:
         steps.append(_outcome(spec.stop, "it does not happen", "", words))
     if spec.success:
         steps.append(_outcome(spec.success, "the check succeeds", "the check fails", words))
-    steps = [*opening, *steps, *deeds(spec, words)]
+    steps = [*opening, *steps, *step_items(spec, words)]
     choice = ", you may choose to do this" * spec.reaction
     text = sentences(
         label and strong(f"{label}."),

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
+from statwright.phrases import join_words, upper_first
 from statwright.views.explanation.context import ExplainedValue
 from statwright.views.explanation.plain.working import Parts, Phrase, Precedence, Sum, Term, Working
 
@@ -32,17 +33,14 @@ class Line(Struct):
 def write_line(subject: ExplainedValue, working: Working, origin: str = "") -> Line:
     """`origin` stands in for the working of a value that has none."""
     if origin:
-        pieces = [
-            Piece("value", _value_text(working.value) or "Blank"),
-            Piece("note", f", {origin}"),
-        ]
+        value = _value_text(working.value) or "Blank"
+        pieces = [Piece("value", value), Piece("note", f", {origin}")]
     else:
         pieces = list(_LineWriter(subject.stat).pieces(working, alone=True))
     if not isinstance(working, Term):
         pieces += [Piece("words", " = "), Piece("value", _value_text(working.value))]
     if said := _reason_texts([reason for each in working.walk() for reason in each.because]):
-        last = said.pop()
-        pieces.append(Piece("note", f", because {', '.join(said)}{' and ' * bool(said)}{last}"))
+        pieces.append(Piece("note", f", because {join_words(said)}"))
     text = "".join(piece.text for piece in pieces)
     return Line(subject.public_key, subject.label, subject.value, text, pieces)
 
@@ -115,7 +113,7 @@ class _LineWriter:
         text = _value_text(value) or "blank"
         if label:
             self._last_stat = term.stat
-            yield Piece("label", f"{label[:1].upper()}{label[1:]} ")
+            yield Piece("label", f"{upper_first(label)} ")
         signed = not isinstance(value, str) and not text.replace(".", "").isalnum()
         if label[-1:].isdigit() or (signed and not alone):
             text = f"({text})"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import structs
 
 from statwright.character.state import State
+from statwright.phrases import lower_first
 from statwright.rules.compile.definitions import Definition
 from statwright.views.explanation.plain.working import (
     Parts,
@@ -86,7 +87,3 @@ def as_number(working: Working) -> Working:
     if isinstance(working.value, bool):
         return structs.replace(working, value=int(working.value))
     return working
-
-
-def lower_first(label: str) -> str:
-    return label[:1].lower() + label[1:] if label[1:].islower() else label

@@ -8,7 +8,7 @@ from msgspec import Struct
 from statwright.errors import FileError
 
 
-class Upload(Struct, kw_only=True):
+class SiteFiles(Struct, kw_only=True):
     """As `publishing/site.py` describes it in the index page."""
 
     own: str
