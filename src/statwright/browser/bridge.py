@@ -19,7 +19,7 @@ from statwright.errors import StatwrightError
 from statwright.service.campaign import Campaign
 from statwright.web.app import make_app, routers
 
-Answer = tuple[int, list[tuple[str, str]], bytes]
+HttpAnswer = tuple[int, list[tuple[str, str]], bytes]
 
 
 class Bridge:
@@ -44,7 +44,7 @@ class Bridge:
         headers: str,
         body: Any,
         progress: Callable[[float, str], bool],
-    ) -> Answer:
+    ) -> HttpAnswer:
         """`headers` are pairs in JSON, and `body` is a JavaScript array of bytes."""
         seams.report_progress.set(progress)
         try:
@@ -67,7 +67,9 @@ class Bridge:
             self._apps[section] = make_app(self._site, [lazy_routes.router_for(section)])
         return self._apps[section]
 
-    async def _run(self, method: str, target: str, given: list[list[str]], body: bytes) -> Answer:
+    async def _run(
+        self, method: str, target: str, given: list[list[str]], body: bytes
+    ) -> HttpAnswer:
         path, _, query = target.partition("?")
         headers = dict(given) | {"host": "localhost", "content-length": str(len(body))}
         scope = {

@@ -11,6 +11,7 @@ from statwright.character.state import State
 from statwright.errors import RefusedError, StatwrightError
 from statwright.facade.character import Character
 from statwright.play.engine import Engine
+from statwright.rules.rules import Rules
 from statwright.service.parameters import ALL, Who
 from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.transaction import Saved, Transaction
@@ -40,7 +41,7 @@ def able_characters(
     who: Who,
     is_able: Callable[[Character], bool],
     lack: str,
-    advice: Callable[[list[Character]], str] = lambda _: "",
+    advice: Callable[[list[Rules]], str] = lambda _: "",
 ) -> tuple[list[Saved], list[str]]:
     """The characters meant, and the names of those whom ALL passes over as unable."""
     everyone = tx.several(who)
@@ -48,7 +49,7 @@ def able_characters(
         return everyone, []
     chosen = {saved.id: saved for saved in everyone if is_able(saved.character)}
     if not chosen:
-        nearest = advice([saved.character for saved in everyone])
+        nearest = advice([saved.character.state.rules for saved in everyone])
         raise RefusedError(f"Nobody in the campaign has {lack}.{nearest}")
     return [*chosen.values()], [each.character.name for each in everyone if each.id not in chosen]
 

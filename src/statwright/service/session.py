@@ -73,7 +73,7 @@ class Session:
     def reading(self) -> Iterator[Transaction]:
         with self.store.read() as db:
             db.kinds = self._kinds
-            yield Transaction(db, for_player=current_author().role != "gm")
+            yield Transaction(db, for_player=not current_author().is_gm)
 
     @contextmanager
     def locked(self, intent: StepRequest | None = None) -> Iterator[Transaction]:

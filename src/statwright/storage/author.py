@@ -18,6 +18,10 @@ class Author(Struct, frozen=True):
     # The id of the link that they came by, which is no secret.
     link: int | None = None
 
+    @property
+    def is_gm(self) -> bool:
+        return self.role == "gm"
+
     def same_person(self, other: "Author") -> bool:
         """A person outlasts their link."""
         return (self.role, self.character) == (other.role, other.character)

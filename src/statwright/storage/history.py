@@ -192,9 +192,7 @@ def step(db: Database, number: int, thing_id: int | None = None) -> Step:
     ).fetchone()
     words = sentence(db, number, thing_id)
     if thing_id is not None:
-        if by[1] != thing_id and (
-            current_author().role != "gm" or is_between_characters(db, number)
-        ):
+        if by[1] != thing_id and (not current_author().is_gm or is_between_characters(db, number)):
             # What someone else typed may have another's weapon, numbers or formula in it.
             summary, fields = words, "{}"
         actor, events, count = None, None, len(touched)

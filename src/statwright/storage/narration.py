@@ -20,7 +20,7 @@ _MOST_MOVES = 6
 
 def sentence(db: Database, number: int, reader: int | None = None) -> str:
     """A step in words. With a `reader`, their own part, in which only the GM is told of others."""
-    for_player = reader is not None and current_author().role != "gm"
+    for_player = reader is not None and not current_author().is_gm
     step = _read_step(db, number, reader)
     if step.kind.exchange and reader is not None and not for_player:
         # Only the receiver's own change says who they were.
@@ -35,7 +35,7 @@ def quoted(db: Database, number: int) -> str:
 
 def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[ValueChange]:
     """The newest changes in force to one field of a character."""
-    for_player = current_author().role != "gm"
+    for_player = not current_author().is_gm
     rows = db.sql.execute(
         """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
            ORDER BY step DESC LIMIT ?""",
@@ -98,7 +98,7 @@ def _edits(text: str | None) -> list[FieldEdit]:
     return [
         FieldEdit(each.path, *(None if side is UNSET else side for side in (each.old, each.new)))
         for each in patch.edits(text or "[]")
-        if not isinstance(each, patch.Order)
+        if not isinstance(each, patch.Reordering)
     ]
 
 

@@ -37,7 +37,7 @@ class PatchEdit(Struct, omit_defaults=True, tag_field="is"):
     new: Any = UNSET
 
 
-class Value(PatchEdit, tag="value"):
+class Replacement(PatchEdit, tag="value"):
     """A field or an element, replaced whole."""
 
 
@@ -55,11 +55,11 @@ class Element(PatchEdit, tag="element"):
     in_list: bool = False
 
 
-class Order(PatchEdit, tag="order"):
+class Reordering(PatchEdit, tag="order"):
     """The keys of the elements that changed places. It stands in the way of nothing."""
 
 
-_EDITS = json.Decoder(list[Value | Splice | Element | Order])
+_EDITS = json.Decoder(list[Replacement | Splice | Element | Reordering])
 
 
 def difference(old: str, new: str) -> str | None:
@@ -86,7 +86,7 @@ def applied(body: str, patch: str, *, forward: bool) -> str:
 def overlap(patch: str, other: str) -> bool:
     """Whether they change the same field, or one changes what holds a field of the other's."""
     mine, theirs = (
-        {edit.path for edit in edits(each) if not isinstance(edit, Order)}
+        {edit.path for edit in edits(each) if not isinstance(edit, Reordering)}
         for each in (patch, other)
     )
     return any(
@@ -151,13 +151,13 @@ def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> 
         else:
             yield _replacement((*path, key), old[key], new[key])
     if kept != (reordered := [key for key in new if key in old]):
-        yield Order(path, *_trim_common_ends(kept, reordered)[:2])
+        yield Reordering(path, *_trim_common_ends(kept, reordered)[:2])
 
 
 def _replacement(path: Path, old: Any, new: Any) -> PatchEdit:
     if isinstance(old, str) and isinstance(new, str) and len(old) > _SHORT_TEXT:
         return Splice(path, *_trim_common_ends(old, new))
-    return Value(path, old, new)
+    return Replacement(path, old, new)
 
 
 def _trim_common_ends(old: Any, new: Any) -> tuple[Any, Any, int]:
@@ -185,7 +185,7 @@ def _with_fields(fields: Any, wanted: Sequence[PatchEdit], depth: int) -> _Objec
         raise MismatchError
     for field, own in _by_key(wanted, depth).items():
         held = fields.get(field, UNSET)
-        if len(own[0].path) == depth + 1 and not isinstance(own[0], Order):
+        if len(own[0].path) == depth + 1 and not isinstance(own[0], Reordering):
             fields[field] = _replaced(held, own[0])
         else:
             fields[field] = _with_elements(field, held, own, depth + 1) or UNSET
@@ -207,7 +207,7 @@ def _with_elements(field: str, held: Any, wanted: list[PatchEdit], depth: int) -
             elements[key] = value
     keys = list(elements)
     for edit in wanted:
-        if isinstance(edit, Order) and len(edit.path) == depth:
+        if isinstance(edit, Reordering) and len(edit.path) == depth:
             moved, ranked = set(edit.new), (key for key in edit.new if key in elements)
             keys = [next(ranked) if key in moved else key for key in keys]
     elements |= {each.path[-1]: each.new for each in arrivals}

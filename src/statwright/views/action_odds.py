@@ -12,11 +12,7 @@ from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.play.alike import first_alike
 from statwright.play.enumerator import DiceEnumerator
-from statwright.play.outcome_tree import (
-    CharacterOutcome,
-    OutcomeTag,
-    outcomes_by_character,
-)
+from statwright.play.outcome_tree import CharacterOutcome, OutcomeTag, outcomes_by_character
 from statwright.play.scene import Scene, is_out, points
 from statwright.rules.model.procedures import Action
 from statwright.views.report import compare

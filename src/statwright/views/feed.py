@@ -27,7 +27,7 @@ from statwright.play.events import (
     TurnBegan,
 )
 from statwright.play.order import Order
-from statwright.views.history.clauses import Words, fill_in_names, is_passive
+from statwright.views.history.clauses import TextWithIds, fill_in_names, is_passive
 from statwright.views.report import Report
 from statwright.views.stored_events import Seen, Told, store_action
 from statwright.views.wording import action_words, target_words
@@ -59,11 +59,11 @@ class FeedWriter:
         )
 
     def failure(self, who: int, label: str, on: Sequence[int]) -> list[Seen]:
-        targets: Words = [" on ", self._visible_ids(on, who)] if on else []
-        words: Words = [f"tried {label}", *targets, ", to no effect"]
+        targets: TextWithIds = [" on ", self._visible_ids(on, who)] if on else []
+        words: TextWithIds = [f"tried {label}", *targets, ", to no effect"]
         return self._group_by_fighter([(who, words)])
 
-    def _group_by_fighter(self, clauses: Iterable[tuple[int, Words]]) -> list[Seen]:
+    def _group_by_fighter(self, clauses: Iterable[tuple[int, TextWithIds]]) -> list[Seen]:
         """Each fighter's together, in the order in which they first come up."""
         kept: dict[int, list[Seen]] = {}
         for who, words in clauses:
@@ -76,7 +76,7 @@ class FeedWriter:
 
     def _action_clauses(
         self, events: Sequence[Event], actor: int | None
-    ) -> Iterator[tuple[int, Words]]:
+    ) -> Iterator[tuple[int, TextWithIds]]:
         first: dict[int, str] = {}
         # Any amount may have a hidden value in it.
         is_vague = any(type(each) is Opposed and each.hidden for each in events)
@@ -93,7 +93,7 @@ class FeedWriter:
                     # An action that this one triggers could give away the amount that got through.
                     if event.taken.quick and first.setdefault(who, key) == key:
                         words = _received_words(event, is_vague)
-                        agent: Words = [" by " if is_passive(words) else " from ", doer]
+                        agent: TextWithIds = [" by " if is_passive(words) else " from ", doer]
                         yield who, [words, *agent * bool(doer and not by and who not in doer)]
                 case Triggered(who=who, label=label, reaction=True):
                     yield who, [f"reacted with {label}"]
@@ -108,7 +108,7 @@ class FeedWriter:
 
     def _targeted_action_clauses(
         self, event: Acted, strikes: Sequence[Struck]
-    ) -> Iterator[tuple[int, Words]]:
+    ) -> Iterator[tuple[int, TextWithIds]]:
         """Of the action they get its name, what it was done with, and the targets in sight."""
         action, who, on = event.taken, event.who, self._visible_ids(event.on, event.who)
         seen = [each for each in strikes if self._visible_ids([each.on], who) and not each.resisted]
@@ -132,7 +132,7 @@ def _received_words(event: Acted, is_vague: bool) -> str:
     return f"received {action.label}" + (f" {show_value(event.params[amount])}" if amount else "")
 
 
-def _condition_clauses(reports: Iterable[Report]) -> Iterator[tuple[int, Words]]:
+def _condition_clauses(reports: Iterable[Report]) -> Iterator[tuple[int, TextWithIds]]:
     for report in reports:
         changed = {"now": report.conditions_gained, "no longer": report.conditions_lost}
         for verb, conditions in changed.items():

@@ -46,10 +46,7 @@ class SeenFight(Struct, kw_only=True):
 
 
 def view_fight_as_player(
-    scene: Scene,
-    feed: list[News],
-    reader: int | None,
-    done: Container[str],
+    scene: Scene, feed: list[News], reader: int | None, done: Container[str]
 ) -> SeenFight:
     """The scene has those whom the reader may see, in order."""
     order, states = scene.order, scene.states

@@ -10,7 +10,7 @@ from statwright.language.values import show_value
 from statwright.phrases import join_words
 from statwright.play.events import Acted, Offered, Opposed, Placed, Struck, Triggered, TurnBegan
 from statwright.rules.model.inputs import Input
-from statwright.views.history.clauses import Words
+from statwright.views.history.clauses import TextWithIds
 
 
 class Told(Struct, tag_field="kind", tag="acted"):
@@ -33,7 +33,7 @@ class Seen(Struct, tag_field="kind", tag="seen"):
     """What the players saw a fighter do or undergo, without its subject."""
 
     who: int
-    words: Words
+    words: TextWithIds
     # They were hidden, so it is for their own player alone.
     hidden: bool = False
 

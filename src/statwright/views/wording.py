@@ -21,7 +21,7 @@ from statwright.play.events import (
     TurnBegan,
 )
 from statwright.rules.model.reserved import ATTACK
-from statwright.views.history.clauses import Words
+from statwright.views.history.clauses import TextWithIds
 from statwright.views.stored_events import Told
 
 
@@ -52,15 +52,15 @@ def tally_words(event: Tallied) -> str:
     return f"{event.label} {show_value(event.before)} → {show_value(event.after)}"
 
 
-def action_words(act: Told, strikes: Iterable[Struck] = ()) -> Words:
+def action_words(act: Told, strikes: Iterable[Struck] = ()) -> TextWithIds:
     """What someone did: `hit Mook 1 with Blast`. Those who resisted have a clause of their own."""
     own = [each for each in strikes if each.who == act.who and not each.resisted]
-    outcomes: Words = []
+    outcomes: TextWithIds = []
     for verb, hit in (("hit", True), ("missed", False)):
         if ids := [each.on for each in own if each.hit is hit]:
             outcomes += [" and "] * bool(outcomes) + [verb, " ", ids]
     if act.told:
-        words: Words = [act.told[0]]
+        words: TextWithIds = [act.told[0]]
         for part in act.told[1:]:
             words += [list(act.on) or "themselves", part]
         if len({each.hit for each in own}) == 1 and len(own) >= len(act.on):

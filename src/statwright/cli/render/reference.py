@@ -4,15 +4,7 @@ from collections.abc import Iterable
 
 from statwright.cli.command import open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.text import (
-    bold,
-    dim,
-    paragraphs,
-    section,
-    table,
-    wrap,
-    wrap_all,
-)
+from statwright.cli.render.text import bold, dim, paragraphs, section, table, wrap, wrap_all
 from statwright.service.parameters import Who
 from statwright.service.play.choices import ChoiceKind, choices_by_game
 from statwright.views.overview import Item, Overview

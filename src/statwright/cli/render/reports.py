@@ -19,10 +19,10 @@ _WIDEST_MARGIN = 20
 
 
 def emit_outcome(outcome: Outcome) -> None:
-    emit(outcome, lambda: outcome_lines(outcome))
+    emit(outcome, lambda: _outcome_lines(outcome))
 
 
-def outcome_lines(outcome: Outcome) -> list[str]:
+def _outcome_lines(outcome: Outcome) -> list[str]:
     lines = wrap_all((f"Rolled {roll}" for roll in outcome.amounts), rest="  ")
     lines += report_lines(outcome.reports)
     if outcome.passed_over:
@@ -53,15 +53,9 @@ def reaction_lines(reactions: "Iterable[OpenReaction]") -> list[str]:
 def check_lines(results: Iterable[CheckResult]) -> list[str]:
     """An opponent's roll comes first, since it sets the target."""
     rolls = (each for result in results for each in (result.opponent, result) if each)
-    return lines_by_name((each.character, _check_sentences(each)) for each in rolls)
-
-
-def _check_sentences(result: CheckResult) -> list[str]:
-    return [
-        str(result),
-        *(result.cost.lines if result.cost else result.notes),
-        *map(dim, result.offer),
-    ]
+    return lines_by_name(
+        (r.character, [str(r), *r.consequences, *map(dim, r.offer)]) for r in rolls
+    )
 
 
 def lines_by_name(named: Iterable[tuple[str, list[str]]]) -> list[str]:

@@ -130,6 +130,11 @@ class CheckResult(Struct, kw_only=True):
             return self.grade_key
         return floor(self.rolled if name == "roll" else getattr(self, name, 0) or 0)
 
+    @property
+    def consequences(self) -> list[str]:
+        """What its cost and its triggers did, in words."""
+        return self.cost.lines if self.cost else self.notes
+
     def __str__(self) -> str:
         if self.earlier:
             return f"{self.earlier}. {self.follow_up}: {self._roll_text()}"

@@ -24,10 +24,12 @@ if TYPE_CHECKING:
 
 __all__ = ["assign", "compile_instruction", "run_instruction"]
 
-Change: TypeAlias = PutEffect | EditByName | RestoreValues | ElapseRounds | RegainPart
+StateChange: TypeAlias = PutEffect | EditByName | RestoreValues | ElapseRounds | RegainPart
 
 
-def run_instruction(run: ActionEvaluator, instruction: Change, who: int, params: Params) -> None:
+def run_instruction(
+    run: ActionEvaluator, instruction: StateChange, who: int, params: Params
+) -> None:
     run.context.spend(run.context.states[who])
     match instruction:
         case PutEffect():
@@ -41,7 +43,7 @@ def run_instruction(run: ActionEvaluator, instruction: Change, who: int, params:
 
 
 def compile_instruction(
-    run: "ActionCompiler", instruction: Change, who: "Fighter", params: Params
+    run: "ActionCompiler", instruction: StateChange, who: "Fighter", params: Params
 ) -> None:
     match instruction:
         case PutEffect():

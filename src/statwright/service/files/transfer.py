@@ -69,12 +69,7 @@ class Exports(Bestiary):
         return self._export_to(path, force, draw)
 
     def export_blank_bytes(
-        self,
-        format: str,
-        ruleset: Ruleset,
-        *,
-        options: Sequence[str] = (),
-        paper: str = "a4",
+        self, format: str, ruleset: Ruleset, *, options: Sequence[str] = (), paper: str = "a4"
     ) -> "Document":
         from statwright.documents.export_formats import render_blank
 

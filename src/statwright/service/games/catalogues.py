@@ -24,11 +24,7 @@ class Catalogues(Games):
         )
 
     def catalogue_for(
-        self,
-        one: One,
-        list_name: str | None = None,
-        text: str = "",
-        limit: int | None = None,
+        self, one: One, list_name: str | None = None, text: str = "", limit: int | None = None
     ) -> Offers:
         """Their game's catalogue, with what each item would change for them or why it cannot."""
         with self.reading() as tx:

@@ -195,9 +195,9 @@ def _name_other_author(tx: Transaction, by: Author) -> str:
     asker = current_author()
     if by.same_person(asker):
         return ""
-    if by.role == "gm":
+    if by.is_gm:
         return "The GM"
-    played = asker.role == "gm" and by.character and tx.db.get(by.character)
+    played = asker.is_gm and by.character and tx.db.get(by.character)
     return f"{name_of(played)}'s player" if played else "A player"
 
 

@@ -1,6 +1,5 @@
 """Take an action, on oneself or on others, or ask for its odds."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -120,7 +119,7 @@ class Actions(Session):
             scene = request.characters.scene_for_odds()
             plans = [parties.plan(scene, taker, request.choose) for taker in parties.takers]
         speaking = source.character.state if source else None
-        odds = partial(action_prospects, secrets=current_author().role == "gm")
+        odds = partial(action_prospects, secrets=current_author().is_gm)
         return [each for plan in plans for each in odds(*plan, parties.on, speaking)]
 
     @query("POST /attack/odds")
@@ -216,15 +215,12 @@ def resolve_attack(
 def _read_request(
     tx: Transaction, who: Who, action: str, params: Typed, speaker: One | None, on: Who | None
 ) -> _ActionRequest:
-    def keys(everyone: list[Character]) -> Iterator[str]:
-        return (key for each in everyone for key in each.state.rules.actions)
-
     takers, passed = able_characters(
         tx,
         who,
         lambda c: bool(find_move(c.state, action)),
         f"the action '{action}'",
-        lambda everyone: did_you_mean(action, keys(everyone)),
+        lambda games: did_you_mean(action, (key for each in games for key in each.actions)),
     )
     if find_key(action, [REST]):
         dead = {each.id: each.character.name for each in takers if is_dead(each.character.state)}
@@ -248,7 +244,7 @@ def action_arguments(move: Move, params: Typed) -> dict[str, Any]:
     known = move.action.params
     check_typed_dice(known, params)
     typed = move.typed | resolve_param_names(params or {}, known, move.action.key)
-    if current_author().role != "gm":
+    if not current_author().is_gm:
         for key in (key for key in typed if known[key].type == types.CHARACTER):
             raise ForbiddenError(f"Only the GM can name a character as {known[key].label}.")
     return typed

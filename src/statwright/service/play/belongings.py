@@ -185,7 +185,7 @@ class Belongings(Session):
         A gift does nothing until it is switched on.
         """
         tx = self.tx
-        both, unasked = (tx.find(giver), tx.find(receiver)), current_author().role != "gm"
+        both, unasked = (tx.find(giver), tx.find(receiver)), not current_author().is_gm
         if both[0].id == both[1].id:
             raise InputError("Name someone else to give it to.", key="to")
         characters, tx.db.actor = SceneCharacters(tx, both), both[0].id

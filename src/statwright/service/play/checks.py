@@ -91,9 +91,8 @@ class Checks(Session):
             scene = SceneCharacters(tx, [*checkers, *filter(None, [opponent])]).scene_for_odds()
         chances, engine = [], Engine(scene, NoDice())
         for saved in checkers:
-            made = CheckRun(
-                engine, saved.id, name, params or {}, opponent and opponent.id
-            ).for_odds()
+            run = CheckRun(engine, saved.id, name, params or {}, opponent and opponent.id)
+            made = run.for_odds()
             check_typed_dice(made.check.params, params)
             found = Chance(saved.character.name, made.label, None, [], made.grades(), made.parts())
             if made.has_target:
@@ -115,14 +114,14 @@ class Checks(Session):
 
 def _add_notes(result: CheckResult, roller: int, reports: list[Report]) -> None:
     """What its cost and its triggers did. A player is told only of their own character."""
-    lines, rolled = result.cost.lines if result.cost else result.notes, str(result)
+    lines, rolled = result.consequences, str(result)
     theirs = result.opponent and f"{result.opponent.character}: {result.opponent}"
     for each in reports:
         own = [line for line in each.lines(idle=False) if line not in (rolled, theirs)]
         if each.id == roller:
             lines += own
             result.reactions = each.offers
-        elif (own or each.offer) and current_author().role == "gm":
+        elif (own or each.offer) and current_author().is_gm:
             lines.append(f"{each.name}: {' '.join([*own, *each.offer])}")
 
 
@@ -132,7 +131,5 @@ def _checkers(tx: Transaction, who: Who, name: str) -> list[Saved]:
         who,
         lambda c: can_check(c.state, name),
         f"the check '{name}'",
-        lambda everyone: did_you_mean(
-            name, (key for c in everyone for key in c.state.rules.checks)
-        ),
+        lambda games: did_you_mean(name, (key for each in games for key in each.checks)),
     )[0]

@@ -9,7 +9,6 @@ from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
 from statwright.character.tape import Choice
 from statwright.errors import InputError, RefusedError, UnknownNameError
-from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import plain
 from statwright.play.check_run import CheckRun
@@ -18,13 +17,7 @@ from statwright.play.checks.result import Replay, Retake
 from statwright.play.engine import Engine
 from statwright.play.events import Opposed
 from statwright.play.follow_ups import replay_for_follow_up
-from statwright.play.reactions import (
-    asked_params,
-    find_reactions,
-    held_reaction,
-    reactions_of,
-    with_always,
-)
+from statwright.play.reactions import asked_params, find_reactions, held_reaction, reactions_of
 from statwright.rules.model.triggers import Held
 from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, change_each, outcome
@@ -107,10 +100,9 @@ class FollowUps(Session):
     def always(self, who: Who, reaction: str, always: bool = True) -> Outcome:
         """Have them take a reaction whenever they can, or with `always` false be asked again."""
 
-        def changed(before: Character) -> Character:
-            return Character(before.game, with_always(before.state, reaction, always))
-
-        return outcome(self.tx, change_each(self.tx, self.tx.several(who), changed, remarks=True))
+        chosen = self.tx.several(who)
+        reports = change_each(self.tx, chosen, lambda c: c.always(reaction, always), remarks=True)
+        return outcome(self.tx, reports)
 
 
 def prepare_answer(
@@ -194,7 +186,7 @@ def _step_to_retake(tx: Transaction, number: int, place: Retake) -> StepToRetake
 
 def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll | None:
     """Among their newest step's rolls, since damage is rolled after the check that hit."""
-    recent = rolls(tx.db, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().role == "gm")
+    recent = rolls(tx.db, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().is_gm)
     newest = (each for each in recent if each.step == recent[0].step)
     return next((each for each in newest if each.detail.get("follow_ups")), None)
 

@@ -28,7 +28,7 @@ def open_offers(tx: Transaction) -> Iterator[OpenOffer]:
 
     A player's are those that they may know of, some of which would come to nothing.
     """
-    db, is_gm = tx.db, current_author().role == "gm"
+    db, is_gm = tx.db, current_author().is_gm
     start = min(db.horizon, db.sequence()) - _MOST_STEPS_SINCE
     start = journal.last_of_kind(db, "fight end", start + 1) - 1
     steps = journal.steps_with(db, start, "offered", "retaken", "turnbegan")
@@ -66,7 +66,7 @@ def open_reactions(tx: Transaction, who: int | None = None) -> list[OpenReaction
 
 def _occasion_words(tx: Transaction, step: int, who: int) -> str:
     """A player gets what the table saw, or else their own part in the step."""
-    if current_author().role == "gm":
+    if current_author().is_gm:
         return f"{sentence(tx.db, step)}."
     seen = (each for each in journal.events_of(tx.db, step) if type(each) is Seen)
     if lines := feed_lines(seen, visible_names(tx, who), who):

@@ -169,10 +169,7 @@ def _reports_in(answer: Any) -> list[Report]:
         return answer.reports if answer else []
 
     def report(result: CheckResult) -> Report:
-        said, bare = (
-            result.cost.lines if result.cost else result.notes,
-            structs.replace(result, reactions=[]),
-        )
+        bare, said = structs.replace(result, reactions=[]), result.consequences
         return Report(name=result.character, checks=[bare], said=said, offers=result.reactions)
 
     return list(map(report, answer))

@@ -29,7 +29,7 @@ class TableValues(Session):
 
         A player gets none that is hidden, and those that are worked out count only whom they see.
         """
-        reader, is_gm = current_author().character, current_author().role == "gm"
+        reader, is_gm = current_author().character, current_author().is_gm
         with self.reading() as tx:
             return table_values(_scene(tx, reader, secrets=is_gm), secrets=is_gm)
 

@@ -33,7 +33,7 @@ class User:
 
     @property
     def role(self) -> Role:
-        return self.link.role if self.link else "gm"
+        return self.author.role
 
     @property
     def author(self) -> Author:
@@ -41,12 +41,12 @@ class User:
 
     @property
     def is_gm(self) -> bool:
-        return self.role == "gm"
+        return self.author.is_gm
 
     @property
     def character(self) -> int | None:
         """A player's own."""
-        return self.link.character if self.link else None
+        return self.author.character
 
     @property
     def invitation(self) -> Link | None:

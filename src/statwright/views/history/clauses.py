@@ -10,7 +10,7 @@ NameLookup: TypeAlias = Callable[[int], str | None]
 # A character's id, and what they did, without its subject.
 Clause: TypeAlias = tuple[int, str]
 # Text, and between it the ids of those who are to be named.
-Words: TypeAlias = list[str | list[int]]
+TextWithIds: TypeAlias = list[str | list[int]]
 
 _MOST_NAMED, _MOST_CLAUSES = 4, 3
 
@@ -26,7 +26,7 @@ def list_names(ids: Iterable[int], name_of: NameLookup, more: int = 0) -> str:
     return join_words([*names, *[f"{others:,} more"] * bool(others)])
 
 
-def fill_in_names(words: Words, name_of: NameLookup, subject: int | None = None) -> str:
+def fill_in_names(words: TextWithIds, name_of: NameLookup, subject: int | None = None) -> str:
     return "".join(
         part
         if isinstance(part, str)

@@ -10,7 +10,7 @@ from statwright.service.roster.recipes import PickedEntry, Recipe
 from statwright.service.sharing.building import EntryHolder, create_character, preview_character
 from statwright.service.transaction import Saved
 from statwright.views.catalogue import Offers
-from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody, Seed, TypedValues
+from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody, SeedField, TypedValues
 from statwright.web.responses import render
 from statwright.web.web_user import AnyPerson, GMOrInvited, GMOrInvitedOrRetry, WebUser
 
@@ -41,7 +41,7 @@ class RecipeBody(RequestBody):
     values: TypedValues = Field(default={})
     method: str | None = None
     options: list[str] = Field(default=[])
-    seed: Seed = None
+    seed: SeedField = None
     moves: list[OptionActionBody] = Field(
         default=[], max_length=_MOST_MOVES, description="An option's actions."
     )

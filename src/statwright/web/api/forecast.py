@@ -17,7 +17,7 @@ from statwright.language.values import plain
 from statwright.service.play.forecast_files import TABLE_FORMATS, check_table, forecast_file
 from statwright.service.play.forecast_process import forecast_in_child
 from statwright.views.fight import FightView
-from statwright.web.api.routes import ApiRoutes, RequestBody, Seed
+from statwright.web.api.routes import ApiRoutes, RequestBody, SeedField
 from statwright.web.responses import ClosingStream, download, render_block
 from statwright.web.web_user import GM, WebUser
 
@@ -72,7 +72,7 @@ class ForecastStreamQuery(ForecastQuery):
 class SidesBody(RequestBody):
     side: list[str] = Field(description=_A_SIDE)
     against: list[str] = Field(description=_A_SIDE)
-    seed: Seed = None
+    seed: SeedField = None
 
 
 def parse_side(texts: list[str]) -> list[str | tuple[int, int]]:

@@ -11,7 +11,7 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
 from statwright.service.parameters import One
-from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody, Seed, UrlIdOrName
+from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody, SeedField, UrlIdOrName
 from statwright.web.responses import download
 from statwright.web.web_user import GMOrPlayer, WebUser
 
@@ -24,7 +24,7 @@ class RollBody(RequestBody):
         default=None, description="Use this character's values, and log the roll."
     )
     ruleset: str | None = Field(default=None, description="Without `who`: use this game's tables.")
-    seed: Seed = None
+    seed: SeedField = None
 
 
 @api("POST /roll")

@@ -40,7 +40,7 @@ IdOrName: TypeAlias = StrictInt | str
 UrlIdOrName = Annotated[str, AfterValidator(_id_or_name)]
 CharacterInPath = Annotated[UrlIdOrName, Path(description="A character's id or name.")]
 TypedValues: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
-Seed = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
+SeedField = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
 
 
 QueryList = Annotated[list[str] | None, Query()]
