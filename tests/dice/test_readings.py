@@ -195,6 +195,12 @@ def test_arithmetic_on_readings_has_the_odds_of_every_roll(body):
     assert {total: found.exactly(total) for total in found.weights} == enumerate_rolls(text, 0)[0]
 
 
+def test_a_test_of_each_die_beside_the_total():
+    assert odds("6 in faces(p) and p > 6 where p = 7d10").chance == 1 - Fraction(9, 10) ** 7
+    changed = odds("count(each(p, this + 1), this > 6) + p where p = 40d10")
+    assert changed.mean == 40 * Fraction(1, 2) + 220
+
+
 def test_counts_of_a_large_pool_agree_however_they_are_worked_out():
     counts = "count(p, this >= 8)", "count(p, this == 10)", "count(p, this == 1)"
     both, _ = joint_odds(f"({', '.join(counts)}) where p = 30d10")

@@ -53,6 +53,8 @@ def check_size(outcomes: int, bits: int = 0) -> None:
 
 def checked_outcome(number: Number) -> Number:
     """The number in its simplest form, if it may be an outcome."""
+    if type(number) is int and abs(number) < OUTCOME_TOO_LARGE:
+        return number
     if abs(number.numerator) >= OUTCOME_TOO_LARGE or number.denominator >= OUTCOME_TOO_LARGE:
         raise LimitError(
             f"The odds are past the limit of {limits.ODDS_OUTCOME_DIGITS} digits in an outcome."

@@ -35,7 +35,8 @@ class FixedModifier(Struct, frozen=True):
 
     def selected(self, faces: Sequence[int]) -> range:
         """The positions of the faces that it selects."""
-        return range(bisect_left(faces, self.low), bisect_right(faces, self.high))
+        start = 0 if self.low == -inf else bisect_left(faces, self.low)
+        return range(start, len(faces) if self.high == inf else bisect_right(faces, self.high))
 
     def kept_ranks(self, count: int) -> tuple[int, int]:
         """For a keep or drop: the slice that stays, of that many dice sorted lowest first."""

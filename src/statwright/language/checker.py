@@ -1,12 +1,14 @@
 """Work out a formula's type, or say what does not fit. Plain dice are checked here too."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
 
 from statwright.errors import ExpressionError
 from statwright.language import resolved, type_rules
 from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import POOLS, Takes
+from statwright.language.functions.function import PER_DIE, POOLS, Takes
 from statwright.language.functions.signature import function_of, not_a_pool_error, result_type
 from statwright.language.likely_mistakes import check_compares_choice_by_key, check_is_a_test
 from statwright.language.nesting import stack_safe
@@ -27,6 +29,9 @@ from statwright.language.types import (
 if TYPE_CHECKING:
     from statwright.language.scalar.compiler import Formula
 
+# Each name that `where` gives: its type, and whether it is a pool.
+_Named: TypeAlias = dict[str, tuple[Type, bool]]
+
 _ROLLED = Type("whole", DICE.bits)
 _NO_DICE = "Dice cannot be rolled here. Roll them in a check or an action."
 _ONCE = "This part cannot roll. Name the roll, as in count(p, this > a) where p = 3d6, a = 1d6."
@@ -38,11 +43,6 @@ class TypeChecker:
     `rolls` allows dice. A roll's truths are 1 and 0, so there any number can be a condition.
     A formula that may be `stored` may keep a mistake that an earlier release allowed.
     """
-
-    # Each name that `where` gives: its type, and whether it is a pool.
-    _named: Mapping[str, tuple[Type, bool]] = {}
-    # Why the current subexpression may not roll dice, though the formula may.
-    _no_roll_reason = ""
 
     def __init__(
         self,
@@ -57,6 +57,9 @@ class TypeChecker:
         # The ids of the nodes left to the roller: dice, values that hold dice, pools, `where`
         # and its names.
         self.random: set[int] = set()
+        self._named: _Named = {}
+        # Why the current subexpression may not roll dice, though the formula may.
+        self._no_roll_reason = ""
 
     def formula(self, node: Node, wanted: Type | None, text: str) -> "Formula":
         # Only here, so that a program that only rolls never loads the compiler.
@@ -87,6 +90,8 @@ class TypeChecker:
             return self._named_roll_type(node)
         if type(node) is tree.Compare:
             return self._check_comparison(node)
+        if type(node) is tree.Where:
+            return self._check_where(node)
         found = self._check_call(node) if type(node) is tree.Call else self._type(node)
         if found.kind == "dice" and self._rolls and not self._no_roll_reason:
             self.random.add(id(node))
@@ -131,8 +136,6 @@ class TypeChecker:
                 return list_of(item) if item else self._mixed_list(node)
             case tree.Label():
                 return self.type(node.operand)
-            case tree.Where():
-                return self._enter_where(node).type(node.body)
             case resolved.Ask():
                 for _, argument in node.keywords:
                     TypeChecker(self._values, self._locals).type(argument)
@@ -178,16 +181,17 @@ class TypeChecker:
         function = function_of(node)
         if function.throws:
             self._check_may_roll(node)
-        if function.reads_dice and self._no_roll_reason and not self._rolls:
+        if self._no_roll_reason and not self._rolls and function.reads_dice:
             # Outside a roll nothing counts the work, which would multiply with each level.
             raise ExpressionError("One pool cannot be read inside another here.", node.column)
         if function.gives == "pool":
             self._mark_random(node)
         wanted = function.wants(len(node.arguments))
         found = [*map(self._check_argument, node.arguments, wanted)]
-        for argument, kind in zip(node.arguments, found, strict=True):
-            if function.gives == "pool" and kind.kind == "number":
-                raise type_rules.mismatch_error(argument, kind, WHOLE, self._rolls)
+        if function.gives == "pool":
+            for argument, kind in zip(node.arguments, found, strict=True):
+                if kind.kind == "number":
+                    raise type_rules.mismatch_error(argument, kind, WHOLE, self._rolls)
         return result_type(function, found)
 
     def _check_argument(self, node: Node, wanted: Takes) -> Type:
@@ -197,53 +201,52 @@ class TypeChecker:
             return self.expect(node, TEXT)
         if wanted == "any":
             return self._type_without_rolling(node)
-        if wanted in ("test", "each"):
-            inner = self._nested_checker({tree.THIS: (WHOLE, False)}, _ONCE)
-            if wanted == "each":
-                return inner._check_number(node)
-            if not self._stored:
-                check_is_a_test(node, inner.type)
-            return inner._check_condition(node)
+        if wanted in PER_DIE:
+            with self._scope({tree.THIS: (WHOLE, False)}, _ONCE):
+                if wanted == "each":
+                    return self._check_number(node)
+                if not self._stored:
+                    check_is_a_test(node, self.type)
+                return self._check_condition(node)
+        if wanted == "face":
+            with self._scope({}, "A face is a number, not a roll."):
+                return self.expect(node, WHOLE)
         if wanted in POOLS and type(node) is resolved.Local and self.type(node) == list_of(WHOLE):
             # The faces of a check's roll, once they are known.
             return WHOLE
-        inner = (
-            self._nested_checker({}, "A face is a number, not a roll.")
-            if wanted == "face"
-            else self
-        )
-        found = inner.expect(node, WHOLE)
+        found = self.expect(node, WHOLE)
         if wanted == "pool" and not self._is_pool(node):
             raise not_a_pool_error(node)
         return found
 
     def _is_pool(self, node: Node) -> bool:
         """The node's type must have been checked already."""
-        match node := tree.unlabelled(node):
+        if type(node := tree.unlabelled(node)) is tree.Bound:
+            return self._named[node.name][1]
+        match node:
             case tree.Dice():
                 return not tree.counts_successes(node)
-            case tree.Bound(name):
-                return self._named[name][1]
             case tree.Call(name):
                 return FUNCTIONS[name].gives == "pool"
             case tree.If(branches, otherwise):
                 return all(map(self._is_pool, [otherwise, *(then for _, then in branches)]))
             case tree.Where(body, rolls):
-                inner = self._nested_checker({})
-                for name, roll in rolls:
-                    inner = inner._nested_checker({name: (WHOLE, inner._is_pool(roll))})
-                return inner._is_pool(body)
+                with self._scope({}):
+                    for name, roll in rolls:
+                        self._named[name] = WHOLE, self._is_pool(roll)
+                    return self._is_pool(body)
         return id(node) in self.random
 
-    def _enter_where(self, node: tree.Where) -> Self:
+    @stack_safe
+    def _check_where(self, node: tree.Where) -> Type:
         self._mark_random(node)
-        inner = self
-        for name, roll in node.rolls:
-            if (found := inner.type(roll)).kind == "list":
-                reason = "A list cannot be named. For several dice, write pool(1d8, 1d6)."
-                raise ExpressionError(reason, roll.column)
-            inner = inner._nested_checker({name: (found.guarded(), inner._is_pool(roll))})
-        return inner
+        with self._scope({}):
+            for name, roll in node.rolls:
+                if (found := self.type(roll)).kind == "list":
+                    reason = "A list cannot be named. For several dice, write pool(1d8, 1d6)."
+                    raise ExpressionError(reason, roll.column)
+                self._named[name] = found.guarded(), self._is_pool(roll)
+            return self.type(node.body)
 
     def _named_roll_type(self, node: tree.Bound) -> Type:
         if node.name not in self._named:
@@ -255,19 +258,19 @@ class TypeChecker:
         if self._rolls:
             self.random.add(id(node))
 
-    def _nested_checker(self, named: Mapping[str, tuple[Type, bool]], barred: str = "") -> Self:
-        inner = object.__new__(type(self))
-        vars(inner).update(vars(self), _named={**self._named, **named})
-        inner._no_roll_reason = barred or self._no_roll_reason
-        return inner
+    def _scope(self, named: _Named, barred: str = "") -> "_Scope":
+        """Those names, and that reason not to roll, hold until the `with` ends."""
+        outside = _Scope(self, self._named, self._no_roll_reason, self._rolls)
+        self._named, self._no_roll_reason = self._named | named, barred or self._no_roll_reason
+        return outside
 
     def _type_without_rolling(self, node: Node) -> Type:
         """Here a value that holds dice is their notation. Dice that are written out still roll."""
         if self._rolls and any(map(_is_rolled, tree.walk(node))):
             return self.type(node)
-        inner = self._nested_checker({})
-        inner._rolls = False
-        return inner.type(node)
+        with self._scope({}):
+            self._rolls = False
+            return self.type(node)
 
     def _check_comparison(self, node: tree.Compare) -> Type:
         if node.operator not in ("==", "!=", "in"):
@@ -308,6 +311,22 @@ class TypeChecker:
     def _check_may_roll(self, node: Node) -> None:
         if self._no_roll_reason or not self._rolls:
             raise ExpressionError(self._no_roll_reason if self._rolls else _NO_DICE, node.column)
+
+
+class _Scope(Struct, gc=False):
+    """Puts a checker back as it was. `contextmanager` would take longer than most checks."""
+
+    checker: TypeChecker
+    named: _Named
+    no_roll_reason: str
+    rolls: bool
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.checker._named, self.checker._rolls = self.named, self.rolls
+        self.checker._no_roll_reason = self.no_roll_reason
 
 
 def _is_rolled(node: Node) -> bool:

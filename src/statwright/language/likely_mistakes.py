@@ -19,9 +19,7 @@ def check_compares_choice_by_key(node: tree.Compare) -> None:
 
 def check_is_a_test(node: Node, typing: Callable[[Node], Type]) -> None:
     """`count(4d6, 6)` would count every die, since 6 is not 0."""
-    if any(type(each) is tree.Bound and each.name == tree.THIS for each in tree.walk(node)):
-        return
-    if typing(node).kind in ("whole", "number"):
+    if not tree.mentions_this(node) and typing(node).kind in ("whole", "number"):
         face = node.value if type(node) is tree.Constant else "…"
         reason = f"This must test each die. Write this == {face}, or this >= {face}."
         raise ExpressionError(reason, node.column)

@@ -19,7 +19,9 @@ _Result = TypeVar("_Result")
 
 
 class _ThreadDepth(local):
-    levels = 0
+    def __init__(self) -> None:
+        # In a list, since each use of a thread's own attribute takes as long as a call.
+        self.levels = [0]
 
 
 _depth = _ThreadDepth()
@@ -30,12 +32,13 @@ def stack_safe(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
 
     @wraps(step)
     def marked(*args: _P.args, **keywords: _P.kwargs) -> _Result:
-        if (levels := _depth.levels) == LEVELS:
+        depth = _depth.levels
+        if (levels := depth[0]) == LEVELS:
             return on_new_stack(step, *args, **keywords)
-        _depth.levels = levels + 1
+        depth[0] = levels + 1
         try:
             return step(*args, **keywords)
         finally:
-            _depth.levels = levels
+            depth[0] = levels
 
     return marked

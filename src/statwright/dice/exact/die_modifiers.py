@@ -1,13 +1,12 @@
 """What the modifiers that treat each die alone do to its odds."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence, Set
 from functools import partial
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from statwright.dice.exact.distribution import Distribution, merge_cases, transform
+from statwright.dice.exact.distribution import Distribution, merge_cases, sum_weights, transform
 from statwright.dice.exact.sums import add
 from statwright.dice.odds_budget import OddsBudget, checked_outcome
 from statwright.dice.pool import ADJUSTMENTS, FixedModifier, Pool
@@ -109,9 +108,13 @@ class DieModifiers(Struct, gc=False):
 def fresh_die(work: OddsBudget, pool: Pool) -> Distribution:
     """One of the pool's dice, before any modifier."""
     faces = pool.faces
-    checked_outcome(max(-faces[0], faces[-1], *[abs(step.amount) for step in pool.steps]))
+    checked_outcome(max(-faces[0], faces[-1]))
+    for step in pool.steps:
+        checked_outcome(step.amount)
     work.spend_on_weights(len(faces), 0, 2)
-    weights = dict.fromkeys(faces, 1) if type(faces) is range else dict(Counter(faces))
+    weights = (
+        dict.fromkeys(faces, 1) if type(faces) is range else sum_weights(faces, [1] * len(faces))
+    )
     return Distribution(weights, len(faces), in_order=True)
 
 

@@ -57,7 +57,7 @@ class Distribution(Struct, frozen=True, gc=False):
     def within_limit(self) -> "Distribution":
         """The distribution, if its whole outcomes are within the limit."""
         low, high = self.ends
-        checked_outcome(max(-low, high))
+        checked_outcome(high if high > -low else low)
         return self
 
     def split(self, test: Callable[[Any], bool]) -> "tuple[Distribution, Distribution]":

@@ -4,13 +4,19 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution, sum_weights
-from statwright.dice.odds_budget import OddsBudget
+from statwright.dice.odds_budget import OddsBudget, power_bits
 
 
 def compare(
     work: OddsBudget, left: Distribution, right: Distribution, holds: Callable[[Any, Any], Any]
 ) -> Distribution:
     """1 where the comparison holds, and 0 where it does not."""
+    if len(right.weights) == 1 and left.in_order:
+        [(target, other)] = right.weights.items()
+        work.spend_on_products(len(left.weights), left.bits, right.bits, 3 + right.outcome_steps)
+        passing = sum([weight for each, weight in left.weights.items() if holds(each, target)])
+        weights = sum_weights((0, 1), ((left.mass - passing) * other, passing * other))
+        return Distribution(weights, left.denominator * right.denominator, in_order=True)
     more = equal = 0
     for _, weight, other, _, other_before in _cumulative_weights(work, left, right):
         more += weight * other_before
@@ -32,6 +38,18 @@ def max_or_min(
             weights[outcome] = wins
     in_order = highest and left.in_order and right.in_order
     return Distribution(weights, left.denominator * right.denominator, in_order)
+
+
+def extreme_die(work: OddsBudget, die: Distribution, count: int, highest: bool) -> Distribution:
+    """The highest of that many dice, or else the lowest."""
+    work.spend_on_weights(len(die.weights), bits := power_bits(die.denominator, count))
+    work.spend_on_products(len(die.weights), bits // 2, bits // 2, 5)
+    weights, so_far, before = {}, 0, 0
+    for face in sorted(die.weights, reverse=not highest):
+        so_far += die.weights[face]
+        weights[face] = (within := so_far**count) - before
+        before = within
+    return Distribution(weights, die.denominator**count, in_order=highest)
 
 
 def _cumulative_weights(

@@ -5,7 +5,7 @@ distributions, so long as no weight outgrows its slot.
 """
 
 from collections.abc import Iterable
-from itertools import compress
+from itertools import compress, count
 from math import gcd
 
 # Taking a slot by a shift copies the whole integer, which only suits a short one.
@@ -39,4 +39,6 @@ def weights_by_outcome(weights: list[int], first: int, stride: int) -> dict[int,
     """Weights by outcome, lowest first, where the outcomes are evenly spaced."""
     if stride < 0:
         weights, first, stride = weights[::-1], first + stride * (len(weights) - 1), -stride
+    if 0 not in weights:
+        return dict(zip(count(first, stride), weights))
     return {first + stride * at: weights[at] for at in compress(range(len(weights)), weights)}

@@ -28,7 +28,7 @@ from statwright.dice.odds_budget import OddsBudget, check_size, checked_outcome,
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.roll_compiler import RollCompiler, function_called
 from statwright.dice.thrower import Roller
-from statwright.language.functions import FUNCTIONS, Function
+from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.implementations import hand_value
 from statwright.language.nesting import stack_safe
 from statwright.language.operators import ARITHMETIC, COMPARISONS, SUMS
@@ -51,6 +51,7 @@ from statwright.language.syntax.tree import (
     as_branches,
     parameters,
 )
+from statwright.language.values import SMALL
 
 
 class _BudgetedRoller(Roller, kw_only=True):
@@ -89,23 +90,41 @@ class Solver(Struct, gc=False):
     def roller(self) -> Roller:
         return _BudgetedRoller(int, [], scope=self.scope, work=self.work)
 
-    def gain_function(self, function: Function, formula: Node) -> Callable[..., list[Any]]:
-        """For a count or a sum: a function from faces and known names to what each face adds."""
-        scope, die_gain = {**(self.scope or {})}, function.die_gain
-        assert die_gain
+    def per_face(self, formula: Node, faces: Collection[int]) -> dict[int, Any]:
+        """The value of a formula over `this` at each face."""
+        if simple := self._with_known_number(formula):
+            self.work.spend(50 + 14 * len(faces))
+            apply, number = simple
+            return {face: int(apply(face, number)) for face in faces}
+        return dict(zip(faces, self.evaluate(formula, [THIS], [*zip(faces)]), strict=True))
+
+    def _with_known_number(self, formula: Node) -> tuple[Callable[[int, int], int], int] | None:
+        """The operator and number of `this >= 7` or `this // n`, which need not be compiled."""
+        if type(formula) is Compare:
+            left, apply, right = formula.left, COMPARISONS[formula.operator].apply, formula.right
+        elif type(formula) is Chain and len(formula.rest) == 1 and formula.rest[0][0] != "/":
+            [(sign, right)] = formula.rest
+            left, apply = formula.first, ARITHMETIC[sign].apply
+        else:
+            return None
+        if type(left) is not Bound or left.name != THIS:
+            return None
+        scope = self.scope or {}
+        number = right.value if type(right) is Constant else scope.get(id(right))
+        if number is None and type(right) is Bound and right.name != THIS:
+            number = hand_value(scope[right.name])
+        return (apply, number) if type(number) is int and 0 < abs(number) < SMALL else None
+
+    def evaluate(self, node: Node, keys: Sequence[Any], rows: Collection[Any]) -> list[Any]:
+        """The value of a node that throws no dice, with each row known in turn under those keys."""
+        scope = (self.scope or {}) | dict.fromkeys(keys)
         maker, roller = RollCompiler(scope), _BudgetedRoller(int, [], scope=scope, work=self.work)
-        program = maker.value(formula)
-
-        def at(face: int) -> Any:
-            scope[THIS] = face
-            return program(roller)
-
-        def of(faces: Collection[int], known: dict[str, Any]) -> list[Any]:
-            self.work.spend(50 + len(faces) * (5 + 3 * maker.size))
-            scope.update(known)
-            return [die_gain(face, at) for face in faces]
-
-        return of
+        program, results = maker.value(node), []
+        self.work.spend(len(rows) * (15 + 4 * maker.size))
+        for row in rows:
+            scope.update(zip(keys, row, strict=False))
+            results.append(program(roller))
+        return results
 
     def sorted_weights(self, result: Distribution) -> dict[Any, int]:
         """The weights of numbers, lowest first."""
@@ -121,7 +140,10 @@ class Solver(Struct, gc=False):
             if id(node) in self.scope:
                 return certain(self.scope[id(node)])
         if type(node) is Dice and (pool := fixed_pool(node)):
-            return self.total(pool)
+            return pool_total(self.work, pool, self.depth, self.omit_cutoff)
+        if type(node) is Constant:
+            value = node.value
+            return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
         return self._solve_compound(node)
 
     def solve_pools(self, rolls: Mapping[str, Node], body: Node) -> Distribution:
@@ -138,21 +160,19 @@ class Solver(Struct, gc=False):
                 result = self._apply_operator(result, sign, self.solve(operand), operand)
             return result
         match node:
+            case Where(body, rolls):
+                return self.solve_pools(dict(rolls), body) if rolls else self.solve(body)
+            case Compare(sign, left, right):
+                return self._compare(self.solve(left), sign, self.solve(right))
+            case Call(function) if FUNCTIONS[function].reads_dice:
+                return self.solve_pools({}, node)
             case Label(operand):
                 return self.solve(operand)
             case Dice():
                 parts = self.parameter_odds(node)
                 return flat_map(self.work, parts, partial(self._total_with_parameters, node))
-            case Constant(value):
-                return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
-            case Compare(sign, left, right):
-                return self._compare(self.solve(left), sign, self.solve(right))
-            case Call(function) if FUNCTIONS[function].reads_dice:
-                return self.solve_pools({}, node)
             case Call(arguments=arguments) | Apply(arguments=arguments):
                 return self._call(node, [*map(self.solve, arguments)])
-            case Where(body, rolls):
-                return self.solve_pools(dict(rolls), body) if rolls else self.solve(body)
             case Bound(name):
                 return certain(hand_value((self.scope or {})[name]))
             case Unary(sign, operand):

@@ -6,6 +6,7 @@ Then adding two is a product, and adding many alike is a power.
 
 import operator
 from functools import partial, reduce
+from itertools import compress
 from math import comb, gcd
 from typing import Any
 
@@ -62,9 +63,8 @@ def multiply(work: OddsBudget, left: Distribution, right: Distribution) -> Distr
         if is_square:
             ways[outcome * outcome] += weight * weight
             others.append((outcome, 2 * weight))
-    return Distribution(
-        weights_by_outcome(ways, 0, 1), left.denominator * right.denominator, in_order=True
-    )
+    weights = {product: ways[product] for product in compress(range(length), ways)}
+    return Distribution(weights, left.denominator * right.denominator, in_order=True)
 
 
 def add_copies(work: OddsBudget, die: Distribution, count: int) -> Distribution:

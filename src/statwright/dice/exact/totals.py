@@ -17,6 +17,7 @@ from statwright.dice.exact.distribution import (
 )
 from statwright.dice.exact.hands import total_by_hands
 from statwright.dice.exact.kept_dice import is_packable, sum_of_kept
+from statwright.dice.exact.order import extreme_die
 from statwright.dice.exact.sums import add_copies, add_fair, count_hits
 from statwright.dice.odds_budget import (
     OUTCOME_TOO_LARGE,
@@ -116,6 +117,8 @@ def _slice_sum(
     dice.work.spend(200 + 5 * len(die.weights) * len(adjustments))
     if kept == count:
         return add_copies(dice.work, dice.die_total(die, adjustments), count)
+    if kept == 1 and (ranks[0] == 0 or ranks[1] == count):
+        return dice.die_total(extreme_die(dice.work, die, count, ranks[1] == count), adjustments)
     worths = {face: face for face in die.weights}
     for step in adjustments:
         worths = {face: step.adjust(worth) for face, worth in worths.items()}

@@ -60,7 +60,7 @@ def result_type(function: Function, arguments: Sequence[Type]) -> Type:
     if function.gives in _GIVEN:
         return _GIVEN[function.gives]
     whole = function.gives in ("whole", "pool") or (
-        function.gives == "alike" and all(each.kind != "number" for each in arguments)
+        function.gives == "alike" and "number" not in [each.kind for each in arguments]
     )
     bits = _UNKNOWN_BITS
     if function.safe:

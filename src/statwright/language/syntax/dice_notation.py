@@ -124,7 +124,8 @@ class DiceParser:
         assert found, "it stands on the brace"
         self.offset = found.end()
         if found["last"]:
-            return tuple(map(_parse_int, SIGNED.findall(found[0])))
+            is_plain = found[0].isascii() and len(found[0]) <= limits.STORED_DIGITS
+            return tuple(map(int if is_plain else _parse_int, SIGNED.findall(found[0])))
         raise self._syntax_error(
             "List the faces as whole numbers with commas between, as in d{1,1,2}."
         )

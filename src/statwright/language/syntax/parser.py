@@ -221,7 +221,8 @@ class _Parser(Scanner):
             if self.kind == "(":
                 return self._parse_call(key, column)
             return (Bound if key == THIS and self.allows_this else Name)(key, column=column)
-        if kind in ("number", "dice") and (term := parse_simple_dice(self.text, start)):
+        is_count = kind == "number" and self.text.startswith(("d", "D"), self.end)
+        if (is_count or kind == "dice") and (term := parse_simple_dice(self.text, start)):
             self.resume(term[1])
             return term[0]
         if kind == "dice":
@@ -238,7 +239,7 @@ class _Parser(Scanner):
             atom = Constant(kind == "true", column=column)
         else:
             raise self.error(advice.missing_operand_message(self))
-        if kind in ("number", "(") and self.text.startswith(("d", "D"), self.end):
+        if is_count or (kind == "(" and self.text.startswith(("d", "D"), self.end)):
             return DiceParser(self, start, self._parse_brackets).read(atom, self.end)
         self.advance()
         return atom

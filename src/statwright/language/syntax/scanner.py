@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from statwright import limits
 from statwright.errors import ExpressionError, LimitError
-from statwright.language.operators import simplest
+from statwright.language.operators import ARITHMETIC, COMPARISONS, simplest
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Number
 from statwright.language.values import caseless
@@ -37,8 +37,9 @@ _TOKEN = regex(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_PART = regex(rf"{_QUOTED}|[^`]+")
 _RESPELLED = {"−": "-", "–": "-", "×": "*", "[[": "(", "]]": ")"}
+_KINDS = {each: each for each in (*KEYWORDS, *ARITHMETIC, *COMPARISONS, "**", *"=(),")} | _RESPELLED
+_PART = regex(rf"{_QUOTED}|[^`]+")
 
 
 class Scanner:
@@ -57,14 +58,11 @@ class Scanner:
     def advance(self) -> None:
         found = _TOKEN.match(self.text, self.end)
         assert found and found.lastgroup, "the pattern has a case for every character"
-        kind = found.lastgroup
-        self.start, self.end = found.span(kind)
-        self.token = token = found[kind]
-        if kind == "symbol":
-            kind = _RESPELLED.get(token, token)
-        elif kind == "name" and token.lower() in KEYWORDS:
-            kind = token.lower()
-        self.kind: str = kind
+        group = found.lastgroup
+        self.token = token = found[group]
+        self.end = end = found.end()
+        self.start = end - len(token)
+        self.kind: str = _KINDS.get(token.lower(), group)
 
     def resume(self, offset: int) -> None:
         """Move to the first token at or after the offset."""

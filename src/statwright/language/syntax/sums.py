@@ -10,8 +10,8 @@ from statwright.language.syntax.tree import (
     Name,
     Node,
     map_children,
+    mentions_this,
     unlabelled,
-    walk,
 )
 
 
@@ -42,4 +42,4 @@ def is_pool_reference(node: Node) -> bool:
 def is_per_die_formula(node: Node) -> bool:
     if type(node) is Constant:
         return node.value is True
-    return any(type(each) is Bound and each.name == THIS for each in walk(node))
+    return mentions_this(node)

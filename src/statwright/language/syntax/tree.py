@@ -131,6 +131,15 @@ def row_rolled(node: Node) -> Node | None:
     return None
 
 
+def mentions_this(node: Node) -> bool:
+    pending = [node]
+    for each in pending:
+        if type(each) is Bound and each.name == THIS:
+            return True
+        pending += children(each)
+    return False
+
+
 def walk(node: Node) -> Iterator[Node]:
     """The node and everything under it."""
     pending = [node]
@@ -142,6 +151,14 @@ def walk(node: Node) -> Iterator[Node]:
 @stack_safe
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     """A copy of the node with each direct child changed."""
+    if type(node) is Chain:
+        first = change(node.first)
+        rest = tuple([(sign, change(operand)) for sign, operand in node.rest])
+        return Chain(first, rest, column=node.column)
+    if type(node) is Compare:
+        return Compare(node.operator, change(node.left), change(node.right), column=node.column)
+    if type(node) is Call and not node.keywords:
+        return Call(node.function, tuple(map(change, node.arguments)), column=node.column)
     *fields, column = structs.astuple(node)
     return type(node)(*_map_fields(fields, change), column=column)
 
@@ -165,7 +182,7 @@ def bind_names(node: Node, names: Collection[str]) -> Node:
         return Bound(node.key, column=node.column) if node.key in names else node
     if type(node) is Constant or type(node) is Bound or not names:
         return node
-    if type(node) is Dice and all(type(each) is Constant for each in parameters(node)):
+    if type(node) is Dice and {*map(type, parameters(node))} == {Constant}:
         return node
     return map_children(node, lambda child: bind_names(child, names))
 
@@ -199,6 +216,17 @@ def counts_successes(dice: Dice) -> bool:
 
 
 def children(node: Node) -> list[Node]:
+    # Looking through a node's fields takes five times as long, so the commonest are spared it.
+    if type(node) is Constant or type(node) is Name or type(node) is Bound:
+        return []
+    if type(node) is Chain:
+        return [node.first, *[operand for _, operand in node.rest]]
+    if type(node) is Compare:
+        return [node.left, node.right]
+    if type(node) is Call and not node.keywords:
+        return [*node.arguments]
+    if type(node) is Dice:
+        return parameters(node)
     return _collect_nodes(structs.astuple(node), [])
 
 
@@ -208,6 +236,4 @@ def _collect_nodes(items: tuple[Any, ...], found: list[Node]) -> list[Node]:
             found.append(item)
         elif type(item) is tuple:
             _collect_nodes(item, found)
-        elif type(item) is Modifier or type(item) is Selector:
-            _collect_nodes(structs.astuple(item), found)
     return found

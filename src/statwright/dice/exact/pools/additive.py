@@ -4,7 +4,7 @@ Several totals are digits of one long number. Then one die is a distribution ove
 and many dice are its sum, which `sums` does quickly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 
 from statwright.dice.exact.distribution import Distribution, certain, transform
@@ -14,58 +14,57 @@ from statwright.dice.exact.pools.model import (
     PoolNode,
     PoolTerm,
     SourcePool,
-    with_dependencies,
 )
 from statwright.dice.exact.pools.rerolls import RerollTracker, joined_pools
 from statwright.dice.exact.sums import add, add_copies
 from statwright.dice.odds_budget import OddsBudget
 
 
-def is_additive(term: PoolTerm, pools: Sequence[PoolNode]) -> bool:
-    """`pools` are all those under the term."""
-    return term.gains is not None and not any(
-        type(each) is DerivedPool and each.function != "pool" for each in pools
-    )
+def is_additive(terms: Sequence[PoolTerm], pools: Iterable[PoolNode]) -> bool:
+    """`pools` are all those under the terms."""
+    derived = {each.function for each in pools if type(each) is DerivedPool}
+    return derived <= {"pool"} and None not in [term.gains for term in terms]
 
 
-def solve_additive(work: OddsBudget, terms: Sequence[PoolTerm], count: int) -> Distribution:
-    """The odds of that many totals, as a tuple."""
+def solve_additive(
+    work: OddsBudget, terms: Sequence[PoolTerm], pools: Sequence[PoolNode], count: int
+) -> Distribution:
+    """The odds of that many totals, as a tuple. `pools` has each pool after its parts."""
     lows, highs = [0] * count, [0] * count
     for term in terms:
         gains, most = (0, *(term.gains or {}).values()), term.pools[0].most
+        low, high = min(gains) * most, max(gains) * most
         for place, times in term.adds_to:
-            ends = times * min(gains) * most, times * max(gains) * most
-            lows[place] += min(ends)
-            highs[place] += max(ends)
+            lows[place] += times * (low if times > 0 else high)
+            highs[place] += times * (high if times > 0 else low)
     strides, stride, origin = [], 1, 0
     for low, high in zip(lows, highs, strict=True):
         strides.append(stride)
         origin += low * stride
         stride *= high - low + 1
 
-    packed = _packed_totals(work, terms, strides)
+    packed = _packed_totals(work, terms, pools, strides)
 
     work.spend_on_weights(len(packed.weights), packed.bits, 1 + 2 * count)
-    numbers = [number - origin for number in packed.weights]
     digits = [
-        [number // stride % (high - low + 1) + low for number in numbers]
+        [(number - origin) // stride % (high - low + 1) + low for number in packed.weights]
         for stride, low, high in zip(strides, lows, highs, strict=True)
     ]
-    outcomes = zip(*digits, strict=True) if count else [()] * len(numbers)
+    outcomes = zip(*digits, strict=True) if count else [()] * len(packed.weights)
     return Distribution(
         dict(zip(outcomes, packed.weights.values(), strict=True)), packed.denominator
     )
 
 
-def _packed_totals(work: OddsBudget, terms: Sequence[PoolTerm], strides: list[int]) -> Distribution:
+def _packed_totals(
+    work: OddsBudget, terms: Sequence[PoolTerm], pools: Sequence[PoolNode], strides: list[int]
+) -> Distribution:
     """The odds of the sum of each total times its stride."""
-    pools = with_dependencies([term.pools[0] for term in terms])
     gains = {pool: dict.fromkeys(pool.values, 0) for pool in pools}
     for term in terms:
-        worth, own = (
-            sum([strides[place] * times for place, times in term.adds_to]),
-            term.gains or {},
-        )
+        worth, own = 0, term.gains or {}
+        for place, times in term.adds_to:
+            worth += strides[place] * times
         for pool in joined_pools(work, term.pools[0]):
             work.spend(10 + len(own))
             for face in (so_far := gains[pool]):

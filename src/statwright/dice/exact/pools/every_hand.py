@@ -5,9 +5,16 @@ from functools import partial, reduce
 from typing import Any, TypeAlias
 
 from statwright.dice.arithmetic import check_result
-from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, transform
+from statwright.dice.exact.distribution import (
+    Distribution,
+    certain,
+    combine,
+    flat_map,
+    sum_weights,
+    transform,
+)
 from statwright.dice.exact.hands import hands_after
-from statwright.dice.exact.pools.names import is_only_added, names_in
+from statwright.dice.exact.pools.names import is_only_added, names_in, throws_dice
 from statwright.dice.exact.solver import Solver
 from statwright.dice.hand import make_face
 from statwright.dice.odds_budget import checked_outcomes
@@ -35,6 +42,11 @@ def enumerate_named_roll(
         hands = _total_as_hand(solver, rolls[name])
     else:
         hands = _hand_odds(solver, rolls[name])
+    if not any(map(throws_dice, tree.walk(rest))):
+        solver.work.spend(8 * sum(map(len, hands.weights)))
+        results = solver.evaluate(rest, [name], [(_to_hand(hand),) for hand in hands.weights])
+        checked_outcomes(weights := sum_weights(results, hands.weights.values()))
+        return Distribution(weights, hands.denominator)
     solver.work.spend(len(hands.weights) * 300)
     return flat_map(solver.work, hands, lambda hand: _with_hand(solver, name, hand).solve(rest))
 

@@ -48,8 +48,8 @@ class PoolGraph:
         # The place of each total that terms add to.
         self.totals: dict[Any, int] = {}
         self.limited_rerolls: list[LimitedReroll] = []
-        # The pools that `each` has put others in place of.
-        self._mapped: list[PoolNode] = []
+        # Each pool that `each` gave, with the pool that it stands in for and what each face became.
+        self._mapped: dict[PoolNode, tuple[PoolNode, dict[int, int]]] = {}
 
     def _reads_a_name(self, node: Node) -> bool:
         if type(node) is Bound:
@@ -63,17 +63,18 @@ class PoolGraph:
 
     def _arguments(self, call: Call) -> tuple[Any, Any]:
         """The call's pools, and its other arguments. A formula is worked out for each value."""
-        pools, others = [], []
+        pools, others = [], list[Any]()
         wanted = FUNCTIONS[call.function].wants(len(call.arguments))
         for node, kind in zip(call.arguments, wanted, strict=True):
             if kind in POOLS:
                 pools.append(self.pool(node))
             elif kind in PER_DIE:
                 self._require_independent(node)
-                at = RollCompiler(self.scope).per_die(node)(self.solver.roller())
-                values = sorted(pools[0].values)
-                results = ((value, int(checked_outcome(at(value)))) for value in values)
-                others.append(frozenset(filter(at, values)) if kind == "test" else tuple(results))
+                results = self.solver.per_face(node, pools[0].values)
+                if kind == "test":
+                    others.append(frozenset(filter(results.get, results)))
+                else:
+                    others.append(tuple([(v, int(checked_outcome(n))) for v, n in results.items()]))
             else:
                 others.append(self._constant_value(node))
         return tuple(pools), tuple(others)
@@ -110,7 +111,7 @@ class PoolGraph:
         if function == "each":
             mapped = sources.map_pool(self.work, pools[0], dict(*numbers))
             mapped.named = True
-            self._mapped += pools
+            self._mapped[mapped] = pools[0], dict(*numbers)
             return mapped
         if not FUNCTIONS[function].fold or FUNCTIONS[function].throws:
             raise NoFastMethodError
@@ -119,14 +120,27 @@ class PoolGraph:
                 each.named = True
         return sources.derive_pool(function, pools, numbers)
 
-    def _require_mapped_pools_unread(self) -> None:
-        """A die cannot be followed to another face, so what `each` changed must be read only so."""
-        read = with_dependencies([pool for term in self.terms.values() for pool in term.pools])
-        for pool in self._mapped:
-            if pool in read or self._mapped.count(pool) > 1:
+    def _settle_mapped_pools(self) -> None:
+        """A pool that `each` gave can stand in for its dice only if nothing else reads those.
+
+        Otherwise it may only be added up, which is to add up something of the dice themselves.
+        """
+        changed = [pool for pool, _ in self._mapped.values()]
+        if len({*changed}) == len(changed) and self._pools_read().isdisjoint(changed):
+            return
+        for term in self.terms.values():
+            while term.gains is not None and term.pools[0] in self._mapped:
+                pool, worths = self._mapped[term.pools[0]]
+                term.pools, term.gains = (pool,), {v: term.gains[n] for v, n in worths.items()}
+        read = self._pools_read()
+        for mapped, (pool, _) in self._mapped.items():
+            if mapped in read:
                 error = NoFastMethodError()
                 error.name = next((n for n in self.rolls if self.pools.get(n) is pool), None)
                 raise error
+
+    def _pools_read(self) -> set[PoolNode]:
+        return {*with_dependencies([pool for term in self.terms.values() for pool in term.pools])}
 
     def _rerolled_pool(self, dice: PoolNode, again: Set[int], most: int | None = None) -> PoolNode:
         if most is not None and most < dice.most:
@@ -185,14 +199,14 @@ class PoolGraph:
         """Raises if the node depends on a name that is still to be rolled."""
         if not self.rolls or type(node) is Constant or id(node) in self.scope:
             return
+        if type(node) is Bound and node.name not in self.rolls:
+            return
         self.work.spend(STEPS_PER_NODE)
         if self._reads_a_name(node):
             if tree.THIS in names_in(self.work, node):
                 raise NoFastMethodError
             raise VaryingValueError(id(node), node, None)
         if type(node) is Bound:
-            if node.name not in self.rolls:
-                return
             self._require_independent(roll := self.rolls[node.name])
             raise VaryingValueError(node.name, roll, self.solver.solve(roll))
         if type(node) is tree.Where and not names_in(self.work, node).isdisjoint(self.rolls):

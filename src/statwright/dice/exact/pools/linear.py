@@ -1,7 +1,8 @@
 """Finds linear combinations of readings. One total has far fewer outcomes than its parts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import stack_safe
@@ -10,8 +11,10 @@ from statwright.language.syntax.tree import Call, Chain, Constant, Node, unlabel
 # Larger numbers are left to the general method, which keeps each step within the limits.
 _MOST_FACTOR = 1_000
 
+_IsReading = Callable[[Node], bool | None]
 
-class LinearForm(NamedTuple):
+
+class LinearForm(Struct, frozen=True, gc=False):
     """`(sum of coefficient * reading + offset) // divisor`."""
 
     parts: list[tuple[int, Node]]
@@ -29,16 +32,20 @@ class LinearForm(NamedTuple):
         return all(FUNCTIONS[each.function].gives in ("whole", "pool") for each in calls)
 
 
-@stack_safe
-def as_linear_form(node: Node, is_reading: Callable[[Node], bool | None]) -> LinearForm | None:
+def as_linear_form(node: Node, is_reading: _IsReading) -> LinearForm | None:
     """None if the node is not linear. `is_reading` gives None for a node to be left whole."""
     node = unlabelled(node)
     if type(node) is Constant:
         return LinearForm([], node.value) if type(node.value) is int else None
     if (verdict := is_reading(node)) or verdict is None or type(node) is not Chain:
         return LinearForm([(1, node)]) if verdict else None
-    total = as_linear_form(node.first, is_reading)
-    for sign, operand in node.rest:
+    return _chain_as_linear_form(node, is_reading)
+
+
+@stack_safe
+def _chain_as_linear_form(chain: Chain, is_reading: _IsReading) -> LinearForm | None:
+    total = as_linear_form(chain.first, is_reading)
+    for sign, operand in chain.rest:
         other = total and as_linear_form(operand, is_reading)
         total = total and other and _apply_operator(total, sign, other)
     return total
@@ -49,7 +56,7 @@ def _apply_operator(left: LinearForm, sign: str, right: LinearForm) -> LinearFor
         if right.divisor > 1 and not right.is_whole:
             return None
         # For a whole y, -(y // k) is (k - 1 - y) // k.
-        right = right.times(-1)._replace(offset=right.divisor - 1 - right.offset)
+        right = LinearForm(right.times(-1).parts, right.divisor - 1 - right.offset, right.divisor)
     if sign in ("+", "-"):
         plain, other = (left, right) if left.divisor == 1 else (right, left)
         if plain.divisor > 1 or (other.divisor > 1 and not plain.is_whole):
@@ -65,5 +72,5 @@ def _apply_operator(left: LinearForm, sign: str, right: LinearForm) -> LinearFor
     if sign == "*" and left.divisor == 1 and all(abs(n) <= _MOST_FACTOR for n, _ in left.parts):
         return left.times(right.offset)
     if sign == "//" and right.offset > 1 and left.divisor <= _MOST_FACTOR:
-        return left._replace(divisor=left.divisor * right.offset)
+        return LinearForm(left.parts, left.offset, left.divisor * right.offset)
     return None

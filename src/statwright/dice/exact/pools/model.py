@@ -93,6 +93,8 @@ class LimitedReroll(Struct):
 
 def with_dependencies(pools: Sequence[PoolNode]) -> list[PoolNode]:
     """Those pools and all that they are made of, each once and after its parts."""
+    if len(pools) == 1 and type(pools[0]) is SourcePool:
+        return [*pools]
     found: dict[PoolNode, None] = {}
     pending = [*reversed(pools)]
     while pending:

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 
 from statwright.dice.odds_budget import OddsBudget
 from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import POOLS
+from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
@@ -17,6 +17,11 @@ STEPS_PER_NODE = 20
 def has_pool_call(node: Node) -> bool:
     is_pool_call = type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
     return is_pool_call or any(map(has_pool_call, tree.children(node)))
+
+
+def throws_dice(node: Node) -> bool:
+    """Whether the node itself does, whatever is under it."""
+    return type(node) is tree.Dice or (type(node) is tree.Call and FUNCTIONS[node.function].throws)
 
 
 def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bool:
@@ -85,8 +90,7 @@ def is_only_added(work: OddsBudget, name: str, node: Node) -> bool:
 def written_out(work: OddsBudget, rolls: Mapping[str, Node], body: Node) -> Node | None:
     """The body with each roll in place of its name, if each is read just once, whatever falls."""
     unread, pending = set(rolls), [(each, True) for each in (body, *rolls.values())]
-    while pending:
-        node, is_certain = pending.pop()
+    for node, is_certain in pending:
         work.spend(STEPS_PER_NODE)
         if type(node) is tree.Bound and node.name in rolls:
             if node.name not in unread or not is_certain:
@@ -95,11 +99,10 @@ def written_out(work: OddsBudget, rolls: Mapping[str, Node], body: Node) -> Node
         elif type(node) is tree.Where:
             return None
         elif type(node) is tree.Call:
-            is_per_die, is_certain = (
-                FUNCTIONS[node.function].is_per_die,
-                is_certain and node.function != "showing",
-            )
-            pending += [(a, is_certain and not is_per_die(n)) for n, a in enumerate(node.arguments)]
+            wanted = FUNCTIONS[node.function].wants(len(node.arguments))
+            is_certain &= node.function != "showing"
+            for argument, kind in zip(node.arguments, wanted, strict=True):
+                pending.append((argument, is_certain and kind not in PER_DIE))
         elif type(node) is not tree.Constant:
             is_certain &= type(node) not in (tree.If, tree.Logic)
             pending += [(child, is_certain) for child in tree.children(node)]

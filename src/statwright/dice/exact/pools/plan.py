@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from statwright.dice.exact.pools.graph import PoolGraph
 from statwright.dice.exact.pools.linear import LinearForm, as_linear_form
 from statwright.dice.exact.pools.model import (
+    DerivedPool,
     NoFastMethodError,
+    PoolNode,
     PoolTerm,
 )
-from statwright.dice.exact.pools.names import STEPS_PER_NODE, names_in
+from statwright.dice.exact.pools.names import STEPS_PER_NODE, names_in, throws_dice
 from statwright.dice.exact.solver import Solver
 from statwright.dice.expression import explodes
 from statwright.dice.odds_budget import checked_outcome
@@ -55,15 +57,14 @@ class PoolPlan(PoolGraph):
                 raise self._no_fast_method(node)
             self.rolls_more = True
             return
-        if kind is tree.Dice or (type(node) is Call and FUNCTIONS[node.function].throws):
-            self.rolls_more = True
+        self.rolls_more |= throws_dice(node)
         for child in tree.children(node):
             self.find_readings(child, may_be_skipped or kind is tree.If or kind is tree.Logic)
 
     def read(self, node: Node, form: LinearForm | None = None) -> None:
         """Make the node one of the readings."""
-        terms, (parts, offset, divisor) = [], form or LinearForm([(1, unlabelled(node))])
-        for times, part in parts:
+        terms, form = [], form or LinearForm([(1, unlabelled(node))])
+        for times, part in form.parts:
             try:
                 terms.append((times, *self._term(part)))
             except (NoFastMethodError, StatwrightError) as error:
@@ -74,7 +75,8 @@ class PoolPlan(PoolGraph):
             place = self.totals[key] = len(self.totals)
             for term, times in key:
                 term.adds_to.append((place, times))
-        self.readings.append(PlannedValue(id(node), self.totals[key], scale, offset, divisor))
+        place = self.totals[key]
+        self.readings.append(PlannedValue(id(node), place, scale, form.offset, form.divisor))
 
     def add_unread_rolls(self) -> None:
         """A roll that nothing reads is still made, so it can still fail or be cut off."""
@@ -85,7 +87,7 @@ class PoolPlan(PoolGraph):
                 raise self._no_fast_method(Bound(name), error) from None
             self.terms[name] = PoolTerm((pool,), dict.fromkeys(pool.values, 0), "", (), [])
         if self._mapped:
-            self._require_mapped_pools_unread()
+            self._settle_mapped_pools()
 
     def _no_fast_method(self, node: Node, cause: Exception | None = None) -> NoFastMethodError:
         """An error may be in a case that never comes up, which only enumeration can tell."""
@@ -101,6 +103,7 @@ class PoolPlan(PoolGraph):
     def _term(self, node: Node) -> tuple[PoolTerm, int]:
         """The term, and what its gains were multiplied by to make them whole."""
         gains: dict[int, Any] | None = None
+        pools: tuple[PoolNode, ...]
         name, scale, numbers = "", 1, ()
         if type(node) is not Call or (function := FUNCTIONS[node.function]).gives == "pool":
             pools = (self.pool(node),)
@@ -108,9 +111,11 @@ class PoolPlan(PoolGraph):
         elif function.die_gain and node.arguments[1:]:
             pools = (self.pool(node.arguments[0]),)
             self._require_independent(formula := node.arguments[1])
-            worths = self.solver.gain_function(function, formula)(pools[0].values, {})
-            scale = lcm(*[worth.denominator for worth in worths])
-            gains = {v: int(w * scale) for v, w in zip(pools[0].values, worths, strict=True)}
+            at = self.solver.per_face(formula, pools[0].values).__getitem__
+            gains = {value: function.die_gain(value, at) for value in pools[0].values}
+            if not {int}.issuperset(map(type, gains.values())):
+                scale = lcm(*[gain.denominator for gain in gains.values()])
+                gains = {value: int(gain * scale) for value, gain in gains.items()}
         elif function.die_gain:
             pools, numbers = self._arguments(node)
             gains = {value: function.die_gain(value) for value in pools[0].values}
@@ -120,6 +125,9 @@ class PoolPlan(PoolGraph):
             name, (pools, numbers) = node.function, self._arguments(node)
         else:
             raise NoFastMethodError
+        # A die that `only` leaves out adds nothing, so the dice need not be put in order.
+        while gains and type(pool := pools[0]) is DerivedPool and pool.function == "only":
+            pools, gains = pool.pools, {v: g * (v in pool.numbers[0]) for v, g in gains.items()}
         self.work.spend(100 + 10 * len(gains or ()))
         key = (pools, name, numbers, tuple((gains or {}).items()))
         if key not in self.terms:

@@ -4,11 +4,11 @@ The readings of the named pools are worked out together, and the rest of the exp
 each way that they can come out.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import add
 from typing import Any, NamedTuple
 
-from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, merge_cases
+from statwright.dice.exact.distribution import Distribution, combine, flat_map, merge_cases
 from statwright.dice.exact.pools import every_hand
 from statwright.dice.exact.pools.additive import is_additive, solve_additive
 from statwright.dice.exact.pools.model import (
@@ -26,6 +26,7 @@ from statwright.dice.exact.pools.remainder import evaluate_rows, reading_columns
 from statwright.dice.exact.pools.single_call import solve_single_call
 from statwright.dice.exact.pools.sweep import sweep_faces
 from statwright.dice.exact.solver import Solver
+from statwright.dice.odds_budget import OddsBudget
 from statwright.errors import LimitError
 from statwright.language.nesting import stack_safe
 from statwright.language.syntax.tree import Bound, Call, Node, Where
@@ -153,28 +154,41 @@ def _totals_for_each_reroll(plan: PoolPlan, rerolls: Sequence[LimitedReroll]) ->
 def _joint_totals(plan: PoolPlan) -> Distribution:
     """Terms that share no dice are solved separately, and then combined."""
     work, count = plan.solver.work, len(plan.totals)
-    groups: list[tuple[list[PoolTerm], dict[PoolNode, None], bool]] = []
-    for term in plan.terms.values():
-        terms, pools = [term], dict.fromkeys(with_dependencies(term.pools))
-        additive = is_additive(term, [*pools])
-        work.spend(100 + 10 * len(groups) * len(pools))
-        for group in [each for each in groups if not each[1].keys().isdisjoint(pools)]:
-            groups.remove(group)
-            terms, pools, additive = group[0] + terms, group[1] | pools, group[2] and additive
-        groups.append((terms, pools, additive))
-
-    parts = []
-    for terms, pools, additive in groups:
+    terms = [*plan.terms.values()]
+    work.spend(100 * len(terms))
+    if is_additive(terms, pools := with_dependencies([p for term in terms for p in term.pools])):
+        return solve_additive(work, terms, pools, count)
+    parts, added = [], []
+    for terms, pools in _independent_groups(work, plan.terms.values()):
+        if is_additive(terms, pools):
+            added += terms
+            continue
         try:
-            parts += [] if additive else [sweep_faces(work, terms, [*pools], count)]
+            parts.append(sweep_faces(work, terms, pools, count))
         except NoFastMethodError as error:
             rerolled = [each for each in pools if type(each) is RerolledPool]
             firsts = with_dependencies(rerolled) or pools
             error.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
             raise
-    if terms := [term for each, _, additive in groups if additive for term in each]:
-        parts.append(solve_additive(work, terms, count))
-    joint = parts.pop() if parts else certain(())
+    if added:
+        pools = with_dependencies([term.pools[0] for term in added])
+        parts.append(solve_additive(work, added, pools, count))
+    joint = parts.pop()
     for part in parts:
         joint = combine(work, joint, part, lambda a, b: tuple(map(add, a, b)), 6 + count)
     return joint
+
+
+def _independent_groups(
+    work: OddsBudget, terms: Iterable[PoolTerm]
+) -> list[tuple[list[PoolTerm], list[PoolNode]]]:
+    """The terms that share dice, each with their pools."""
+    groups: list[tuple[list[PoolTerm], dict[PoolNode, None]]] = []
+    for term in terms:
+        joined, pools = [term], dict.fromkeys(with_dependencies(term.pools))
+        work.spend(10 * len(groups) * len(pools))
+        for group in [each for each in groups if not each[1].keys().isdisjoint(pools)]:
+            groups.remove(group)
+            joined, pools = group[0] + joined, group[1] | pools
+        groups.append((joined, pools))
+    return [(joined, [*pools]) for joined, pools in groups]

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 from statwright.dice.exact.distribution import Distribution, sum_weights
 from statwright.dice.exact.pools.plan import PoolPlan
 from statwright.dice.odds_budget import checked_outcome, checked_outcomes
-from statwright.dice.roll_compiler import RollCompiler
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Items, Node
 
@@ -54,13 +53,8 @@ def evaluate_rows(
         return sum_weights(columns[id(rest)], ways)
     if type(rest) is Items and rest.items and columns.keys() >= {*map(id, rest.items)}:
         return sum_weights(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
-    possible, scope, roller = row_weights(columns, ways), plan.scope | columns, plan.solver.roller()
-    maker, results = RollCompiler(scope), []
-    program, roller.scope = maker.value(rest), scope
-    plan.solver.work.spend(len(possible) * (15 + 4 * maker.size))
-    for row in possible:
-        scope.update(zip(columns, row, strict=False))
-        results.append(program(roller))
+    possible = row_weights(columns, ways)
+    results = plan.solver.evaluate(rest, [*columns], possible)
     weights = sum_weights(results, possible.values())
     checked_outcomes(weights)
     return weights

@@ -1,8 +1,8 @@
 """One function of plain dice that nothing else reads, which is the commonest case by far."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from math import prod
-from typing import Any
 
 from statwright.dice.exact.distribution import Distribution, flat_map, sum_weights
 from statwright.dice.exact.pools.names import has_pool_call, names_in
@@ -94,10 +94,11 @@ def _solve_count_or_sum(
     formula = call.arguments[1]
     if rolls and not _reads_only_totals(solver, formula, rolls, unread):
         return None
-    gains_of = solver.gain_function(FUNCTIONS[call.function], formula)
+    faces, die_gain = range(1, sides + 1), FUNCTIONS[call.function].die_gain
+    assert die_gain
 
-    def given(scope: dict[str, Any]) -> Distribution | None:
-        gains = gains_of(range(1, sides + 1), scope)
+    def given(known: Solver) -> Distribution | None:
+        gains = [*map(die_gain, faces, repeat(known.per_face(formula, faces).__getitem__))]
         if {*gains} <= {0, 1}:
             return count_hits(work, count, gains.count(1), sides)
         if not all(type(gain) is int and abs(gain) <= _MOST_GAIN for gain in gains):
@@ -105,10 +106,10 @@ def _solve_count_or_sum(
         return add_copies(work, Distribution(sum_weights(gains, [1] * sides), sides), count)
 
     if not unread:
-        return given({})
+        return given(solver)
     [(name, roll)] = unread.items()
     values = solver.solve(roll)
-    cases = {value: case for value in values.weights if (case := given({name: (value,)}))}
+    cases = {n: case for n in values.weights if (case := given(solver.with_known({name: (n,)})))}
     return flat_map(work, values, cases.__getitem__) if len(cases) == len(values.weights) else None
 
 

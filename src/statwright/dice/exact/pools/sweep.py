@@ -5,6 +5,7 @@ those placed so far.
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 from statwright.dice.exact.distribution import Distribution
 from statwright.dice.exact.packed_weights import slot_bits, unpack
@@ -35,7 +36,7 @@ def sweep_faces(
     weights: dict[tuple[int, ...], int] = {}
     for states, packed in _place_dice(folds, start, dice, faces, width).items():
         ways = unpack(packed, width)
-        slots = [slot for slot, each in enumerate(ways) if each]
+        slots = [*compress(range(len(ways)), ways)]
         work.spend(30 + len(ways) + len(slots) * (4 + 3 * len(terms)))
         totals = [[0] * len(slots)] * count
         for term, values in zip(terms, folds.results(states, slots), strict=True):
