@@ -143,3 +143,13 @@ def test_a_turn_says_once_that_a_move_recharges(fight):
     assert told.count("Breath recharges.") == told.count(">= 3: yes") == 1
     assert "Nothing changed" not in told and "1 of 1 left" not in told
     assert all(each["notes"][-1].startswith("Round") for each in fight.json("history")[:8])
+
+
+def test_the_fight_words_the_step_that_a_reaction_answers_as_the_history_does(cli):
+    Path("daze.toml").write_text(
+        "format = 3\ninputs.might = 1\nconditions.dazed.when = false\n"
+        'triggers.shrug = { before = "dazed", reaction = true, stop = "true" }\n'
+    )
+    for line in ("new daze.toml Ada", "new daze Bo", "fight start Ada Bo", "effect Bo dazed"):
+        cli(line)
+    assert "Can react with: Shrug. Bo gained the effect Dazed." in cli("fight")

@@ -1,14 +1,7 @@
 """Users' text, fit to quote in a message or a chart."""
 
-from collections.abc import Sequence
-
 
 def shorten(text: str, longest: int = 40) -> str:
     """One printable line of at most that many letters."""
     line = "".join(letter if letter.isprintable() else " " for letter in text[: longest + 1])
     return line if len(line) <= longest else line[: longest - 1] + "…"
-
-
-def list_first_few(texts: Sequence[str], most: int) -> str:
-    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + more

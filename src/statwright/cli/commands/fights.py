@@ -5,7 +5,14 @@ from collections.abc import Sequence
 import click
 
 from statwright.cli import argument, option
-from statwright.cli.command import Command, LazyGroup, MenuEntry, command, open_service
+from statwright.cli.command import (
+    Command,
+    LazyGroup,
+    MenuEntry,
+    command,
+    open_campaign,
+    open_service,
+)
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
@@ -22,9 +29,11 @@ _entrants_argument = argument.characters("names", metavar="NAME[=INITIATIVE]..."
 
 
 def _show_fight() -> None:
-    _emit_fight(
-        open_service(Fights).fight(), "There is no fight under way. Try 'fight start --help'."
-    )
+    fight = open_service(Fights).fight()
+    if fight and fight.reactions:
+        # Each names the step that it answers, which only that step's own service can word.
+        fight.reactions = open_campaign().reactions()
+    _emit_fight(fight, "There is no fight under way. Try 'fight start --help'.")
 
 
 fight_command = LazyGroup(

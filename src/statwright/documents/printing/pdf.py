@@ -10,8 +10,8 @@ from statwright.child_process import in_child
 from statwright.documents.printing.pages import Page, document_title
 from statwright.documents.printing.statblock import pool_text, section_line, stat_block
 from statwright.documents.printing.typesetter import typeset
-from statwright.documents.quotes import list_first_few
 from statwright.errors import FileError
+from statwright.phrases import abbreviate_names
 
 _TYPST_PAPERS = {"a4": "a4", "letter": "us-letter"}
 # Typst's own cover Latin, Greek and Cyrillic. The system's are for any other letters.
@@ -45,7 +45,9 @@ def _typeset_in_child(
     *_, result = in_child(job, FileError("The PDF could not be made."))
     assert isinstance(result, tuple)
     file, missing = result
-    named = list_first_few([f"{each} (U+{ord(each):04X})" for each in missing], _MOST_GLYPHS_NAMED)
+    named = abbreviate_names(
+        [f"{each} (U+{ord(each):04X})" for each in missing], _MOST_GLYPHS_NAMED
+    )
     notice = f"No font here has {named}, so the PDF shows a box. Install one that does."
     return file, [notice] if missing else []
 

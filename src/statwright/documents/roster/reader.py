@@ -7,7 +7,7 @@ from random import Random
 from statwright.documents.import_options import ImportOptions
 from statwright.documents.limits import ROSTER_VARIANTS
 from statwright.documents.parsed_file import ParsedFile
-from statwright.documents.quotes import list_first_few, shorten
+from statwright.documents.quotes import shorten
 from statwright.documents.roster.columns import LEADING_COLUMNS
 from statwright.documents.roster.grid import Row, Table
 from statwright.documents.roster.header import Header
@@ -15,6 +15,7 @@ from statwright.documents.roster.rows import RowReader
 from statwright.errors import InputError, LimitError, Remedy, StatwrightError
 from statwright.facade.character import Game
 from statwright.language.values import fold
+from statwright.phrases import abbreviate_names
 
 _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
 
@@ -34,7 +35,9 @@ class RosterReader:
         parsed.games = {reader.game.id: reader.game for reader in readers}
         parsed.questions = [each for reader in readers for each in reader.pools.questions()]
         if table.above:
-            named = list_first_few([f"row {row.number} ({row.excerpt})" for row in table.above], 5)
+            named = abbreviate_names(
+                [f"row {row.number} ({row.excerpt})" for row in table.above], 5
+            )
             parsed.add_notice(f"Not read, above the header in row {table.header.number}: {named}.")
         if readers:
             dropped = {column for reader in readers for column in reader.dropped_columns}

@@ -9,7 +9,6 @@ from traceback import clear_frames
 from typing import TypeAlias
 
 from statwright.documents.limits import XLSX_TEXT_LENGTH
-from statwright.documents.quotes import list_first_few
 from statwright.documents.roster.cells import (
     CSV_ENCODING,
     cell,
@@ -23,6 +22,7 @@ from statwright.documents.roster.printed_gaps import GAPS_COLUMN, write_gaps
 from statwright.errors import LimitError
 from statwright.facade.character import Character
 from statwright.language.syntax.tree import Value
+from statwright.phrases import abbreviate_names
 from statwright.rules.compile.definitions import Definition
 
 RowValues: TypeAlias = Sequence[Value | float | None]
@@ -94,7 +94,7 @@ def omission_notices(characters: Sequence[Character]) -> list[str]:
         "your own rules": sorted({c.game.name for c in characters if not c.game.ruleset.bundled}),
     }
     notices = [
-        f"A roster cannot carry {words} ({list_first_few(names, 3)})."
+        f"A roster cannot carry {words} ({abbreviate_names(names, 3)})."
         for words, names in owners.items()
         if names
     ]
