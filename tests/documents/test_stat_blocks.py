@@ -1,7 +1,10 @@
 """Stat blocks as text, and the same prose in other programs' records. The creatures are made up."""
 
 import json
+import random
+import re
 import textwrap
+from contextlib import suppress
 
 import pytest
 
@@ -225,15 +228,76 @@ def test_each_program_is_known_by_its_shape_and_its_prose_is_read(campaign, mapp
     assert has(entries(cur)["Bite"], damage="2d4 + 2", save="str", dc=11, condition="prone")
 
 
-def test_a_pattern_that_backtracks_without_end_is_stopped(campaign, monkeypatch):
-    monkeypatch.setattr("statwright.documents.mapping.paths.MAPPING_STEPS", 20_000)
+def test_a_whole_number_may_have_a_point(campaign):
+    text = json.dumps(RECORDS["open5e.mapping.toml"]).replace(": 11,", ": 11.0,")
+    assert read(campaign, text, "list.json").characters[0].notices == []
+    assert (campaign["Cur"]["hp.max"], campaign["Cur"]["hit_die"]) == (11, 8)
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        (f'match = "{"... " * 30} z"', "a " * 200),
+        (f'match = "{"a " * 3000} z"}}, {{match = "a"', "a " * 200),
+        (f'match = "a", fields.x = "{"{text}" * 3000}"', "a " + "b" * 3000),
+        ('match = "z"', "," * 30_000),
+        ('match = "z"', "\n" * 3000 + "a"),
+    ],
+    ids=["backtracking", "a long pattern", "a long template", "many words", "many lines"],
+)
+def test_all_work_on_a_record_is_counted(campaign, monkeypatch, rule, text):
+    monkeypatch.setattr("statwright.documents.mapping.paths.RECORD_STEPS", 20_000)
     mapping = f"""
         format = 1
         paragraphs = [{{ text = "text" }}]
-        prose = {{ unread_list = "traits", rules = [{{ match = "{"... " * 30} z" }}] }}
+        prose = {{ unread_list = "traits", rules = [{{ {rule} }}] }}
     """
-    with pytest.raises(sw.StatwrightError, match="at most 20,000 steps"):
-        read(campaign, json.dumps({"name": "A", "text": "a " * 200}), "a.json", mapping=mapping)
+    records = json.dumps([{"name": "A", "text": f"x.\n{text}"}, {"name": "B", "text": ""}])
+    done = read(campaign, records, "a.json", mapping=mapping, skip_bad=True)
+    assert [each.name for each in done.characters] == ["B"]
+    assert "at most 20,000 steps over one record" in done.bad_rows[0].message
+
+
+@pytest.mark.parametrize("text", ["a\n" * 2000, HEAD_2024 + ("a" * 100 + "-\n") * 200])
+def test_the_work_of_cutting_a_text_is_counted(campaign, monkeypatch, text):
+    monkeypatch.setattr("statwright.documents.mapping.paths.MAPPING_STEPS", 20_000)
+    with pytest.raises(sw.LimitError, match="at most 20,000 steps over a file"):
+        read(campaign, text)
+
+
+ODD_WORDS = [
+    *(
+        "0",
+        "-1",
+        "9" * 40,
+        "1d0",
+        "1/0",
+        "²",
+        "٣",
+        "İ",
+        "{text}",
+        "\n",
+        "\f",
+        "\0",
+        ".",
+        "(",
+        "-\n",
+    ),
+    *("\nActions\n", "&lt;script&gt;", f"&#{'9' * 5000};"),
+]
+
+
+def test_damaged_blocks_are_refused_or_usable(campaign):
+    rng, usable = random.Random(1), 0
+    for _ in range(30):
+        words = re.findall(r"\w+|\W", rng.choice([HEAD_2024 + BODY_2024, MARKDOWN_2014]))
+        for odd in rng.sample(ODD_WORDS, 3):
+            words[rng.randrange(len(words))] = odd
+        with suppress(sw.StatwrightError):
+            name = read(campaign, "".join(words), existing="replace").characters[0].name
+            assert b"<script" not in campaign.export_bytes("html", [name]).data
+            usable += 1
+    assert 10 < usable < 30
 
 
 @pytest.mark.parametrize("pattern", ["<a", "a ]", "$nothing", "{x:a", "<" * 20])

@@ -13,8 +13,9 @@ HEADER_SEARCH = 50
 
 MAPPING_BYTES = 100 * 1024
 MAPPING_ENTRIES = 100
-# A step is one field or item visited, or 50 letters read.
+# A step is one field, item or word visited, or 50 letters read.
 MAPPING_STEPS = 20_000_000
+RECORD_STEPS = 1_000_000
 PATTERN_DEPTH = 10
 PATTERN_BRANCHES = 100
 # The most words that `...` passes over.

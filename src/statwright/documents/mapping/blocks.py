@@ -1,8 +1,10 @@
 """Cut a text into stat blocks and their paragraphs, whatever broke its lines or marked it up."""
 
 import html
+import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from statwright.documents.mapping.paths import StepBudget
@@ -10,10 +12,12 @@ from statwright.documents.mapping.patterns import Pattern, Vocabulary, Words
 from statwright.documents.mapping.spec import ProseSpec
 
 _LINE_BREAKS = re.compile(r"<br ?/?>|</(?:p|div|h[1-6]|li|tr)>", re.IGNORECASE)
-_TAGS = re.compile(r"</?[A-Za-z][^<>]{0,200}>")
+# With any code that is too long to be a letter's, which `html.unescape` may fail on.
+_TAGS = re.compile(r"</?[A-Za-z][^<>]{0,200}>|&#[0-9]{9,}")
 _LINKS = re.compile(r"\[([^\[\]]{1,200})\]\([^()]{0,500}\)")
 _MARKS = str.maketrans(
     {"*": "", "_": "", "\\": "", "|": " ", "\u00ad": "", "\ufb01": "fi", "\ufb02": "fl"}
+    | dict.fromkeys("\v\f\x85\u2028\u2029", "\n")
 )
 # `Fire Breath (Recharge 5-6). It exhales`
 _TITLED = re.compile(
@@ -24,6 +28,7 @@ _BROKEN_TITLE = re.compile(r"\r?\n(?=\(?[^()\n.:]{0,80}\)\.)")
 _SMALL_WORD = 4
 # No heading is longer, and no more of a line is needed to tell how it starts.
 _LINE_START = 120
+_STEPS_A_LINE = 20
 
 
 class Paragraph(NamedTuple):
@@ -50,9 +55,10 @@ def _plain_text(text: str) -> str:
     return html.unescape(text).translate(_MARKS)
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str, budget: StepBudget) -> Iterator[_Line]:
     gap = True
-    for raw in _BROKEN_TITLE.sub(" ", _plain_text(text)).splitlines():
+    for raw in io.StringIO(_BROKEN_TITLE.sub(" ", _plain_text(text)), newline=None):
+        budget.spend(_STEPS_A_LINE, raw)
         line = " ".join(raw.lstrip("#>•-: \t").split())
         # A dash before a digit is a minus, and no bullet.
         if raw.lstrip()[:1] == "-" and raw.lstrip()[1:2].isdecimal():
@@ -71,10 +77,10 @@ def _title_of(line: str) -> re.Match[str] | None:
     return None if any(each[0].islower() for each in capitals) else found
 
 
-def paragraphs_of(section: str, title: str, text: str) -> list[Paragraph]:
+def paragraphs_of(section: str, title: str, text: str, budget: StepBudget) -> list[Paragraph]:
     """A record's text, in which a line with a title of its own starts another paragraph."""
     found: list[tuple[str, list[str]]] = [(title, [])]
-    for line in _lines(text):
+    for line in _lines(text, budget):
         if section and found[-1][1] and (titled := _title_of(line.text)):
             found.append((titled["title"].strip(), [line.text[titled.end() :]]))
         else:
@@ -85,6 +91,8 @@ def paragraphs_of(section: str, title: str, text: str) -> list[Paragraph]:
 class BlockCutter:
     def __init__(self, spec: ProseSpec, vocabulary: Vocabulary, budget: StepBudget) -> None:
         self._vocabulary, self._budget = vocabulary, budget
+        # Several patterns are tried on each line in turn.
+        self._words = lru_cache(1)(lambda text: Words(text, vocabulary.means, budget))
         self._starts, self._head, self._breaks, self._skip = (
             Pattern(each, vocabulary) for each in (spec.starts, spec.head, spec.breaks, spec.skip)
         )
@@ -92,7 +100,7 @@ class BlockCutter:
 
     def blocks(self, text: str) -> list[Block]:
         """Each starts with its name, a line that `starts` matches, and a line of its head."""
-        lines = list(_lines(text))
+        lines = list(_lines(text, self._budget))
         starts = [
             n
             for n in range(len(lines) - 2)
@@ -104,9 +112,7 @@ class BlockCutter:
         ]
 
     def _begins(self, pattern: Pattern, line: _Line) -> bool:
-        self._budget.spend(_LINE_START // 20)
-        words = Words(line.text[:_LINE_START], self._vocabulary.means)
-        return pattern.match(words, 0, self._budget) is not None
+        return pattern.match(self._words(line.text[:_LINE_START]), 0) is not None
 
     def _paragraphs(self, lines: list[_Line]) -> list[Paragraph]:
         # The heading of the next group of blocks may stand before its first name.
@@ -153,6 +159,7 @@ class BlockCutter:
         if not (pieces[-1].endswith("-") and pieces[-1][-2:-1].isalnum()):
             pieces.append(line)
             return
+        self._budget.spend(text=pieces[-1])
         halves = re.split(r"\W", pieces[-1][-40:-1])[-1], re.split(r"\W", line[:40])[0]
         is_one_word = "".join(halves).lower() in self._vocabulary.known
         pieces[-1] = pieces[-1][: -1 if is_one_word else None] + line

@@ -113,8 +113,7 @@ class RecordMapping:
         for section, rule in self._paragraphs:
             for text, found in rule.items(reader):
                 title = reader.text(rule.values["title"], found)
-                reader.budget.spend(len(text) // 5)
-                yield from paragraphs_of(section, title, text)
+                yield from paragraphs_of(section, title, text, reader.budget)
 
     def _read_values(self, reader: RecordReader) -> dict[str, Any]:
         typed = reader.values(self._values, reader.root)

@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from statwright.documents.limits import MAPPING_STEPS
+from statwright.documents.limits import MAPPING_STEPS, RECORD_STEPS
 from statwright.documents.quotes import shorten
-from statwright.errors import InputError
-from statwright.language.budget import WorkBudget
+from statwright.errors import InputError, LimitError
 from statwright.language.values import fold
 from statwright.limits import EXPRESSION_LENGTH
 
@@ -28,14 +27,23 @@ class JsonNode(NamedTuple):
 
 
 class StepBudget:
-    """The work of reading one file through a mapping."""
+    """The work of reading one file through a mapping, of which each record may take a part."""
 
     def __init__(self) -> None:
-        refusal = f"A mapping takes at most {MAPPING_STEPS:,} steps over one file. Split the file."
-        self._work = WorkBudget(MAPPING_STEPS, refusal)
+        self._spent, self._allowed = 0, MAPPING_STEPS
+
+    def start_record(self) -> None:
+        self._allowed = min(MAPPING_STEPS, self._spent + RECORD_STEPS)
+        self.spend()
 
     def spend(self, steps: int = 0, text: str = "") -> None:
-        self._work.spend(steps + len(text) // _LETTERS_A_STEP)
+        self._spent += steps + len(text) // _LETTERS_A_STEP
+        if self._spent > self._allowed:
+            raise LimitError(
+                f"A mapping takes at most {RECORD_STEPS:,} steps over one record or stat block."
+                if self._allowed < MAPPING_STEPS
+                else f"A mapping takes at most {MAPPING_STEPS:,} steps over a file. Split the file."
+            )
 
 
 class Path:

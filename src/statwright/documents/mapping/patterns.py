@@ -18,19 +18,21 @@ _WORD = r"[0-9]+(?:,[0-9]{3}(?![0-9]))*|[^\W\d_]+(?:'[^\W\d_]+)?|\S"
 _WORDS = re.compile(_WORD)
 _PATTERN_PIECES = re.compile(r"\.\.\.|\$\w+|\{[@\w.]+:|" + _WORD)
 _PLAIN_SIGNS = str.maketrans("−–—‐‑’‘\u00a0", "-----'' ")
-_WAYS_A_STEP = 20
+_ITEMS_A_STEP = 20
 _CLOSERS = {"<": ">", "[": "]", "{": "}"}
 
 
 class Words:
     """A text as lower-case words and signs, each replaced by what it `means`. It ends in a stop."""
 
-    def __init__(self, text: str, means: Mapping[str, str]) -> None:
+    def __init__(self, text: str, means: Mapping[str, str], budget: StepBudget) -> None:
+        budget.spend(1, text)
         self.text = text = text.translate(_PLAIN_SIGNS)
-        self._means = means
+        self._means, self.budget = means, budget
         self.words: list[str] = []
         self._spans: list[tuple[int, int]] = []
         for found in _WORDS.finditer(text):
+            budget.spend(1)
             word, (start, end) = found[0].lower(), found.span()
             if word == STOP and self.words and (whole := self._written(-1) + STOP) in means:
                 word, start = whole, self._spans.pop()[0]
@@ -45,7 +47,9 @@ class Words:
         return self.text[slice(*self._spans[place])].lower()
 
     def quote(self, start: int, end: int) -> str:
-        return self.text[self._spans[start][0] : self._spans[end - 1][1]] if start < end else ""
+        text = self.text[self._spans[start][0] : self._spans[end - 1][1]] if start < end else ""
+        self.budget.spend(text=text)
+        return text
 
     def value(self, start: int, end: int) -> str:
         """As it is written, unless it is one word that means another, or a number with commas."""
@@ -129,9 +133,9 @@ class Pattern:
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self._whole = vocabulary.parse(text)
 
-    def match(self, text: Words, start: int, budget: StepBudget) -> Match | None:
+    def match(self, text: Words, start: int) -> Match | None:
         """The first way in which it matches at least one word from `start`."""
-        for end, parts in _branches(self._whole, text.words, (start, {}), budget, 0):
+        for end, parts in _branches(self._whole, text.words, (start, {}), text.budget, 0):
             if end > start:
                 return Match(end, {name: text.value(*span) for name, span in parts.items()})
         return None
@@ -146,7 +150,7 @@ def _matches(
     depth: int,
 ) -> Iterator[_Progress]:
     """Each way in which the items from `first` on can match, the shortest skip first."""
-    budget.spend(1)
+    budget.spend(1 + len(items) // _ITEMS_A_STEP)
     if depth > PATTERN_BRANCHES:
         raise InputError(f"A pattern has at most {PATTERN_BRANCHES} brackets and skips in a row.")
     at, parts = so_far
@@ -177,7 +181,7 @@ def _branches(
         if (next(tried, None) is not None) == (item.ahead == "&"):
             yield so_far
         return
-    budget.spend(1 + len(item.ways) // _WAYS_A_STEP)
+    budget.spend(1 + len(item.ways) // _ITEMS_A_STEP)
     word = words[at] if at < len(words) else ""
     for way in item.ways:
         # Most are ruled out by their first word.

@@ -105,11 +105,11 @@ class Reading:
             self.entries.insert(first, own)
 
     def _read_text(self, text: str, place: str) -> None:
-        self._budget.spend(len(text) // 5)
-        words, at, then = Words(text, self._spec.means), 0, ""
+        words, at, then = Words(text, self._spec.means, self._budget), 0, ""
         while at < len(words.words):
+            self._budget.spend(len(self._marks))
             for rule, pattern in self._rules.within({place, then, *self._marks}, self._budget):
-                found = pattern.match(words, at, self._budget)
+                found = pattern.match(words, at)
                 if found and self._apply(rule, found, words.quote(at, found.end)):
                     at, then = found.end, rule.then
                     break
@@ -123,8 +123,13 @@ class Reading:
         """A rule does not apply if it would give a field a second value."""
         parts, own = self._whole | found.parts, self._own
 
+        def part(name: re.Match[str]) -> str:
+            self._budget.spend(1, text := parts.get(name[1], ""))
+            return text
+
         def fill(template: str) -> str:
-            return _PLACEHOLDER.sub(lambda name: parts.get(name[1], ""), template).strip()
+            self._budget.spend(1, template)
+            return _PLACEHOLDER.sub(part, template).strip()
 
         values = {k[1:]: v for k, v in found.parts.items() if k[0] == "@"}
         values |= {fill(key).lower(): fill(each) for key, each in rule.values.items() if fill(key)}
@@ -199,7 +204,8 @@ class Reading:
 
     def _find(self, name: str) -> list[FoundEntry]:
         """`claws` is `Claw`, `slam` may be `Heavy Slam`, and `kind=a|b` is each of such a kind."""
-        self._budget.spend(len(self.entries))
+        for entry in self.entries:
+            self._budget.spend(1, entry.name + name)
         field, by_field, values = name.partition("=")
         if by_field:
             return [each for each in self.entries if each.fields.get(field) in values.split("|")]

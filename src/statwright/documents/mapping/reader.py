@@ -1,6 +1,7 @@
 """Find the records in somebody else's JSON, and make a character of each."""
 
 import json
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
@@ -25,6 +26,8 @@ from statwright.errors import FileError, InputError, Remedy, UnknownNameError
 from statwright.facade.character import Game
 from statwright.rules.load.reader import flatten
 
+_IDLE_ZEROS = re.compile(r"\.0+$")
+
 
 def parse_json(text: str, file_name: str) -> Any:
     """Decimals stay as text, so that 0.1 is exactly a tenth."""
@@ -42,9 +45,9 @@ def parse_json(text: str, file_name: str) -> Any:
 
 
 def _decimal_text(text: str) -> str:
-    """Without its exponent, unless that is past any number that could be stored."""
+    """11.0 is 11. An exponent is written out, unless it is past any number that could be stored."""
     exponent = text.lower().partition("e")[2].lstrip("+-0")
-    return f"{Decimal(text):f}" if len(exponent) <= 2 else text
+    return _IDLE_ZEROS.sub("", f"{Decimal(text):f}") if len(exponent) <= 2 else text
 
 
 def detect_mapping(data: Any, game: Game) -> MappingFile | None:
@@ -96,7 +99,7 @@ def read_records(data: Any, file: MappingFile, game: Game, how: ImportOptions) -
     budget, seeds, unread = StepBudget(), Random(how.seed), UnreadFields(spec.ignore)
     for number, found in enumerate(how.with_progress(_find_records(data, mapping.records)), 1):
         # Once the file's budget is spent, no later record could be read either.
-        budget.spend()
+        budget.start_record()
         place, record, paragraphs = f"Record {number}", found, []
         if isinstance(found, Block):
             place, record, paragraphs = (
