@@ -151,6 +151,28 @@ def test_each_stated_limit_from_both_sides(write_text, most):
         inline_game(write_text(most + 1))
 
 
+@pytest.mark.parametrize(
+    "heavy",
+    [
+        lines('idle@.after = "end_round"', 500),
+        lines('false@ = { after = "poke", when = "n < 0" }', 300),
+        'long.after = "poke"\n' + lines(f'long.let.v@ = "{"+".join("n" * 400)}"', 50),
+    ],
+    ids=["passed over", "not applying", "long"],
+)
+def test_an_items_triggers_are_paid_for_from_the_actions_work(heavy, monkeypatch):
+    game = inline_game(
+        'inputs.n = 0\nactions.poke.set.n = "n + 1"\nactions.end_round = {}\n'
+        + lines('actions.drum.steps.s@.do = "poke"', 10)
+        + f"[lists.traits.catalogue.heavy.triggers]\n{heavy}"
+    )
+    monkeypatch.setattr("statwright.limits.ACTION_TERMS", 200_000)
+    ada = game.new("Ada")
+    assert ada.do("drum")["n"] == 10
+    with pytest.raises(sw.LimitError, match="too much work"):
+        ada.with_entry("traits", "heavy").do("drum")
+
+
 def test_damaged_games_are_refused_or_usable():
     assert 5 < sum(map(survive, range(50))) < 45
 

@@ -185,10 +185,12 @@ class PlayContext(ABC):
             self.rolled += 1
             self.events.append(Rolled(who, roll))
 
-    def spend(self, state: State, steps: int = 1) -> None:
+    def spend(self, state: State, steps: int = 1, terms: int = 0) -> None:
         record = state.record
         parts = len(record.effects) + len(record.entries) + len(record.trackers)
-        self._work.spend(steps * max(state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP))
+        self._work.spend(
+            steps * max(state.rules.terms + terms + _TERMS_PER_PART * parts, _LEAST_STEP)
+        )
 
     @property
     def work_spent(self) -> float:

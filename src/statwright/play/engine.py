@@ -18,6 +18,9 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import OUT
 from statwright.rules.model.triggers import GONE, Edge, Held, Moment, Subject, Trigger
 
+# The work of passing over a trigger that waits, and of asking whether one applies.
+_TERMS_TO_PASS, _TERMS_TO_ASK = 40, 500
+
 
 def perform(
     scene: Scene,
@@ -103,10 +106,11 @@ class Engine(PlayContext):
         around = outer.action.known_as if outer else frozenset()
         # The action's targets may read its result, though nobody rolled against them.
         holders = {*self.states, *parties}.union(*self.bystanders.values())
+        readers = [each for who in holders for each in self.states[who].triggers.result_readers]
+        self._work.spend(_TERMS_TO_PASS * len(readers))
         return {
             part
-            for who in holders
-            for trigger in self.states[who].triggers.result_readers
+            for trigger in readers
             if trigger.moment.name == check or {trigger.moment.name, trigger.during} & around
             for part in trigger.action.results_read
         }
@@ -125,15 +129,19 @@ class Engine(PlayContext):
         kind = occasion.edge, occasion.subject
         for who in dict.fromkeys([*occasion.parties, *self._bystanders_at(occasion)]):
             index = self.states[who].modifiers.triggers
-            for held in index.waiting.get(kind, ()):
+            waiting = index.waiting.get(kind, ())
+            self._work.spend(_TERMS_TO_PASS * len(waiting))
+            for held in waiting:
                 trigger = held.trigger
                 if trigger.condition and not self.states[who].values.get(trigger.condition):
                     continue
                 if not occasion.concerns(trigger, who, self.order):
                     continue
+                self._work.spend(_TERMS_TO_PASS + trigger.action.terms)
                 if fails_first_test(self, who, trigger, occasion):
                     continue
                 now = self.states[who].triggers
+                self._work.spend(_TERMS_TO_ASK + len(waiting))
                 # An earlier trigger may have ended the effect that had this one.
                 if now is index or any(each.key == held.key for each in now.waiting.get(kind, ())):
                     self._consider(who, held, occasion)

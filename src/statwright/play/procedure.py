@@ -13,6 +13,7 @@ from statwright.character.state import State
 from statwright.character.trackers import refill_trackers
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
+from statwright.language.budget import BudgetSpentError
 from statwright.language.scalar.compiler import Params
 from statwright.play import steps, uses
 from statwright.play.context import PlayContext
@@ -150,7 +151,7 @@ class ActionRun(ActionEvaluator):
 
     def _start(self, target: int | None) -> None:
         context, action = self.context, self.action
-        context.spend(self.state)
+        context.spend(self.state, terms=action.terms)
         params = self.params = {**self.given}
         if SELF in action.holders:
             params.setdefault(SELF, context.argument(self.who))
@@ -243,7 +244,7 @@ class ActionRun(ActionEvaluator):
         try:
             ActionRun(self.context, who, action, by=self.who, outer=self).run(arguments)
         except StatwrightError as error:
-            if who == self.who or error.problem.who:
+            if who == self.who or error.problem.who or isinstance(error, BudgetSpentError):
                 raise
             raise error.with_prefix(name) from None
 
@@ -254,7 +255,8 @@ class ActionRun(ActionEvaluator):
     def _reword(self, change: Callable[[Acted], Acted] | None) -> None:
         """Change the event that told of this action or, with None, take it out."""
         events = self.context.events
-        for place, event in reversed(list(enumerate(events))):
+        for place in reversed(range(len(events))):
+            event = events[place]
             if type(event) is Acted and (event.who, event.action) == (self.who, self.action.key):
                 events[place : place + 1] = [change(event)] if change else []
                 return

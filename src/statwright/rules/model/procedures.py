@@ -175,6 +175,8 @@ class Action(Procedure, kw_only=True):
     results_read: set[str] = set()
     # The names that hold a character or an entry, which change as it goes on.
     holders: tuple[str, ...] = ()
+    # The size of an item's action or a trigger, which the rules' own count may leave out.
+    terms: int = 0
 
     @property
     def is_move(self) -> bool:

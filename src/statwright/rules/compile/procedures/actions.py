@@ -63,8 +63,10 @@ def make_own_action(
 ) -> Action:
     """One that is written inside an item, which gives it some parameters."""
     env = action_scope(context, bundled=spec.at.file in bundled_ids())
+    terms_before = context.resolver.terms
     action = declare(key, spec, env, given)
     add_steps(action, spec, env)
+    action.terms = context.resolver.terms - terms_before
     _offer_table_rolls(action, env)
     return action
 

@@ -130,7 +130,7 @@ def _subject(name: str, context: CompileContext) -> tuple[Subject, str]:
 def _make_trigger(
     moment: Moment, spec: TriggerSpec, owner: Owner, context: CompileContext
 ) -> Trigger:
-    key, label = owner.key, owner.label
+    key, label, terms_before = owner.key, owner.label, context.resolver.terms
     _require_fitting_keys(moment, spec, context)
     bundled = spec.at.file in bundled_ids()
     env = action_scope(context, bundled=bundled)
@@ -173,6 +173,7 @@ def _make_trigger(
         condition=owner.condition,
     )
     add_steps(action, written, env)
+    action.terms = context.resolver.terms - terms_before
     allow_lacking_picks(action, action.params, context.resolver.asked_for)
     if spec.reaction:
         trigger.known_when = known_to_holder(trigger, env)
