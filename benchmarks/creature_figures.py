@@ -26,6 +26,12 @@ SCORE = re.compile(
     r"<strong>(\w{3})</strong></td>\s*<td>(\d+)</td>\s*<td>[+-]\d+</td>\s*<td>([+-]?\d+)<"
 )
 DICE_FIELDS = ("damage", "extra_damage", "other_damage", "more_damage", "save_damage")
+IMPOSED_BY = {
+    "escape": ["grappled"],
+    "spits_at": ["prone"],
+    "drugs": ["unconscious"],
+    "subdues": ["poisoned", "paralyzed"],
+}
 ACTIONS = ("Actions", "Bonus Actions", "Reactions", "Legendary Actions")
 
 
@@ -65,15 +71,16 @@ def action_figures(text: str, fields: dict[str, Any]) -> Iterator[tuple[str, obj
     if hit := re.search(r"Attack Roll: ([+-]\d+)", text):
         yield "attack bonus", hit[1], fields.get("to_hit") == int(hit[1])
     if save := re.search(r"(\w{3})\w+ Saving Throw: DC (\d+)", text):
-        had = fields.get("save"), fields.get("dc")
-        yield "DC", save[0], had == (save[1].lower(), int(save[2]))
+        # A trait's rule names its own save.
+        ability = fields.get("save", save[1].lower())
+        yield "DC", save[0], (ability, fields.get("dc")) == (save[1].lower(), int(save[2]))
     dice = {str(fields.get(key, "")).replace(" ", "") for key in DICE_FIELDS}
-    types = {value for key, value in fields.items() if key.endswith("_type")}
+    types = {value for key, value in fields.items() if key.endswith(("_type", "_too"))}
     for mean, rolled, kind in DAMAGE.findall(text):
         has = (rolled.replace(" ", "") or mean) in dice or fields.get("ongoing") == int(mean)
         yield "damage", f"{rolled or mean} {kind}", has and kind.lower() in types
     imposed = {fields.get(key) for key in ("condition", "second_condition", "worse")}
-    imposed.add("grappled" if "escape" in fields else None)
+    imposed.update(name for key, names in IMPOSED_BY.items() if fields.get(key) for name in names)
     for name in {name for pair in IMPOSED.findall(text) for name in pair if name}:
         yield "condition", name, name.lower() in imposed
 

@@ -41,6 +41,9 @@ def corrected(creature: sw.Character, corrections: dict[str, Any]) -> sw.Charact
             sys.exit(f"{creature.name}'s {entry.name} needs our own words: {entry.fields['notes']}")
     lists = {entry.name: entry.list for entry in creature.record.entries}
     for name, given in corrections.items():
+        if given is True:
+            creature = creature.without_entry(name).with_entry("traits", name)
+            continue
         fields = {"notes": given} if isinstance(given, str) else {"notes": ""} | (given or {})
         wanted = fields.pop("list", lists.get(name))
         if name in lists and (given is False or wanted != lists[name]):

@@ -103,7 +103,7 @@ def test_only_one_who_is_grappled_is_swallowed_and_takes_acid_each_turn(against)
         table.do("Foe", "Swallow", on="Ada")
     table.do("Foe", "Constrict", {"damage": 0}, on="Ada")
     table.do("Foe", "Swallow", on="Ada")
-    assert conditions(table) == {"blinded", "restrained"}
+    assert conditions(table) == {"blinded", "restrained", "swallowed"}
     table.next_turn()
     assert table["Ada"]["hp"] == 200 - 21
 
@@ -175,3 +175,136 @@ def test_an_area_takes_its_part_of_the_turn_once_however_many_it_catches(against
     table.spawn("Wolf", join=True, side=2)
     table.do("Foe", "Noxious Miasma", on=["Ada", "Wolf"])
     assert parts_left(table["Foe"].state)["legendary"] == 2
+
+
+def hit(table, damage, **more):
+    return table.attack("Ada", "Foe", params={"roll": 19, "modifier": 9, "damage": damage, **more})
+
+
+def end_of_round(table):
+    table.next_turn()
+    table.next_turn()
+
+
+@pytest.mark.parametrize(("damage", "is_out"), [(14, False), (15, True)])
+def test_enough_damage_from_inside_in_one_turn_gets_one_spat_out(against, damage, is_out):
+    table = against("Behir")
+    table.edit("Foe", {"con.save": -30})
+    table.do("Foe", "Constrict", {"damage": 0}, on="Ada")
+    table.do("Foe", "Swallow", on="Ada")
+    hit(table, 20)
+    table.next_turn()
+    hit(table, damage)
+    hit(table, damage)
+    table.next_turn()
+    assert conditions(table) == ({"prone"} if is_out else {"blinded", "restrained", "swallowed"})
+
+
+def test_a_remorhaz_burns_with_acid_and_with_fire(against):
+    table = against("Remorhaz")
+    table.edit("Ada", {"resistances": "fire"})
+    table.effect("Ada", "grabbed")
+    table.do("Foe", "Swallow", on="Ada")
+    table.next_turn()
+    assert table["Ada"]["hp"] == 200 - 10 - 5
+
+
+@pytest.mark.parametrize(("kind", "heads", "healed"), [("cold", 6, 20), ("fire", 4, 0)])
+def test_a_hydra_grows_two_heads_for_one_unless_it_is_burnt(against, kind, heads, healed):
+    table = against("Hydra")
+    for _ in range(4):
+        table.do("Foe", "damage", {"amount": 13, "type": kind})
+    hurt = table["Foe"]["hp"]
+    assert table["Foe"]["heads"] == 4
+    end_of_round(table)
+    hydra = table["Foe"]
+    assert (hydra["heads"], hydra["attacks_per_turn"], hydra["hp"]) == (heads, heads, hurt + healed)
+
+
+@pytest.mark.parametrize(("d20", "expected"), [(8, {"poisoned"}), (7, {"poisoned", "unconscious"})])
+def test_a_sting_that_is_failed_by_five_puts_them_to_sleep(against, d20, expected):
+    table = against("Pseudodragon")
+    table.edit("Ada", {"con.save": 0})
+    table.do("Foe", "Sting", {"damage": 3, "rolled": str(d20)}, on="Ada")
+    assert conditions(table) == expected
+    table.do("Ada", "damage", {"amount": 1})
+    assert conditions(table) == {"poisoned"}
+
+
+def test_a_phase_spider_leaves_its_prey_stable_and_paralyzed(against):
+    table = against("Phase Spider")
+    table.attack("Foe", "Ada", "Bite", params={"roll": 10, "damage": 200})
+    assert conditions(table) == {"unconscious", "stable", "poisoned", "paralyzed"}
+
+
+@pytest.mark.parametrize(("charge", "lost"), [(False, 1), (True, 1 + 2 + 4)])
+def test_a_charge_is_followed_by_a_bite(against, charge, lost):
+    table = against("Allosaurus")
+    typed = {"roll": 10, "damage": 1, "charge": charge} | ({"rolled": "10+10,2"} if charge else {})
+    table.attack("Foe", "Ada", "Claws", params=typed)
+    assert table["Ada"]["hp"] == 200 - lost
+
+
+def test_a_parry_that_makes_a_miss_is_followed_by_a_riposte(against):
+    table = against("Pirate Captain")
+    table.always("Foe", "Riposte")
+    just_hits = table["Foe"]["ac"] - 11
+    hit(table, 5, roll=just_hits + 3)
+    assert table["Ada"]["hp"] == 200
+    table.edit("Foe", {"critical_range": 1})
+    hit(table, 5, roll=just_hits)
+    assert table["Foe"]["hp.max"] - table["Foe"]["hp"] == 5
+    assert table["Ada"]["hp"] < 200
+
+
+def test_a_marilith_can_parry_once_in_every_turn(against):
+    table = against("Marilith")
+    table.spawn("Wolf", join=True, side=2)
+    table.always("Foe", "Parry")
+    table.next_turn()
+    for _ in range(2):
+        had = table["Foe"]["hp"]
+        for _ in range(2):
+            hit(table, 5, roll=table["Foe"]["ac"] - 11)
+        assert table["Foe"]["hp"] == had - 5
+        table.next_turn()
+
+
+def test_a_war_cry_and_a_deflected_missile(against):
+    table = against("Frost Giant")
+    table.do("Foe", "War Cry", {"rolled": "9"}, on="Foe")
+    assert (table["Foe"]["hp.temp"], [e.name for e in table["Foe"].effects]) == (14, ["Roused"])
+    table.spawn("Stone Giant", join=True, side=1)
+    table.always("Stone Giant", "Deflect Missile")
+    table.add("Ada", "gear", "Shortbow")
+    table.attack("Ada", "Stone Giant", "Shortbow", params={"roll": 19, "damage": 7})
+    assert table["Stone Giant"]["hp"] == table["Stone Giant"]["hp.max"]
+    assert 7 <= 200 - table["Ada"]["hp"] <= 16
+
+
+def test_a_wisp_shows_itself_to_consume_the_dying(against):
+    table = against("Will-o'-Wisp")
+    table.do("Foe", "Vanish")
+    assert "invisible" in conditions(table, "Foe")
+    table.do("Ada", "damage", {"amount": 200})
+    table.do("Foe", "Consume Life", on="Ada")
+    assert (table["Ada"]["dead"], table["Foe"]["invisible"]) == (True, False)
+
+
+def test_sleep_spares_elves_and_ends_with_concentration(against):
+    table = against("Dust Mephit")
+    table.copy("Ada", "Elf")
+    table.add("Elf", "species", "Elf")
+    table.do("Foe", "Sleep", on=["Ada", "Elf"])
+    end_of_round(table)
+    assert (table["Ada"]["unconscious"], conditions(table, "Elf")) == (True, set())
+    table.do("Foe", "damage", {"amount": 50})
+    assert conditions(table) == set()
+
+
+def test_greater_restoration_lifts_a_curse_and_a_level_of_exhaustion(against):
+    table = against("Couatl")
+    table.effect("Ada", "cursed")
+    table.effect("Ada", "exhaustion", value=3)
+    table.do("Foe", "Greater restoration", on="Ada")
+    assert [(each.name, each.value) for each in table["Ada"].effects] == [("Exhaustion", 2)]
