@@ -68,20 +68,24 @@ def test_nothing_is_written_for_a_users_ruleset_or_where_python_is_told_not_to(f
     assert not folder.exists()
 
 
-def test_a_spell_is_compiled_only_when_it_is_cast(monkeypatch):
+def test_an_overlay_that_is_stored_has_its_game_parsed_only_once(folder, monkeypatch):
+    text = f'format = 3\nextends = "{GAMES[0]}"\ninputs.kismet = 7'
+    parsed = load.parse_to_store(text, "mine")
+    load.stored(text, "mine", parsed)
+    monkeypatch.setattr(load, "parse_toml", lambda *_: pytest.fail("It was parsed again."))
+    assert load.stored(text, "mine", parsed).new("Bo", method="entered")["kismet"] == 7
+    assert [b"kismet" in each.read_bytes() for each in folder.iterdir()] == [False]
+
+
+def test_a_spell_is_read_only_when_it_is_cast(monkeypatch):
     load.bundled.__wrapped__("dnd-5e")
-    game, compiled = load.bundled.__wrapped__("dnd-5e"), []
-    make = catalogue.make_own_action
-
-    def noting(name, spec, given, *rest):
-        compiled.append(given[catalogue.THIS].label)
-        return make(name, spec, given, *rest)
-
-    monkeypatch.setattr(catalogue, "make_own_action", noting)
+    game = load.bundled.__wrapped__("dnd-5e")
+    monkeypatch.setattr(catalogue, "make_own_action", lambda *_: pytest.fail("It was compiled."))
     wyn = game.new("Wyn", {"level": 5}, "entered").with_entry("classes", "Wizard")
     for spell in ("Fireball", "Fire bolt", "Bless"):
         wyn = wyn.with_entry("spells", spell)
+    shelf = wyn.state.rules.lists["spells"].catalogue.compiled_actions
     wyn.sheet()
-    assert compiled == []
+    assert list(shelf._read) == []
     wyn.attack(game.new("Bo", method="entered"), "fire_bolt")
-    assert compiled == ["Fire bolt"]
+    assert list(shelf._read) == ["fire_bolt"]

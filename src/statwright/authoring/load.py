@@ -16,7 +16,7 @@ from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, folder_finder
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import Place
-from statwright.rules.load.toml import Table, read_text
+from statwright.rules.load.toml import Table, parse_toml, read_text
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
@@ -56,9 +56,22 @@ def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game
 
     `name` is what its campaign calls it.
     """
-    written = _load_unvalidated(Ruleset, text, ruleset_id, json.decode(parsed or "{}"))
+    tables = json.decode(parsed or "{}")
+    named = {fold(name) for table in tables.values() for name in _parents(table)}
+    tables |= {key: _parsed_game(key) for key in named.intersection(bundled_ids())}
+    written = _load_unvalidated(Ruleset, text, ruleset_id, tables)
     written.name = name or written.name
     return Game(written)
+
+
+def _parents(table: Table) -> list[str]:
+    extends = table.get("extends", [])
+    return [extends] if isinstance(extends, str) else extends
+
+
+def _parsed_game(ruleset_id: str) -> Table:
+    """For an overlay to be laid over. Parsing it would take longer than the rest of a command."""
+    return snapshot(f"{ruleset_id}.toml", lambda: parse_toml(bundled_text(ruleset_id), ruleset_id))
 
 
 def parse_to_store(text: str, ruleset_id: str) -> str:

@@ -26,7 +26,6 @@ from statwright.play.order import Order
 from statwright.play.scene import PlayResult, Scene, States
 from statwright.play.tallies import NO_TALLIES, Tallies
 from statwright.service.transaction import Saved, Transaction, decode
-from statwright.storage import history as journal
 from statwright.storage.author import current_author
 from statwright.storage.database import Thing
 from statwright.views.feed import FeedWriter
@@ -56,6 +55,9 @@ def save_tallies(
 
 def done_this_turn(tx: Transaction, order: Order) -> set[str]:
     """The keys of the actions and checks that the one who is acting has taken in this turn."""
+    # Imported here, with all of its wording, since few commands ask.
+    from statwright.storage import history as journal
+
     db, who = tx.db, order.acting.id
     fight = db.find("fight", "")
     # A turn that this very step begins is not in the journal yet.
