@@ -7,8 +7,7 @@ import marshal
 import pickle
 import struct
 from abc import ABC, abstractmethod
-from collections import UserDict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from importlib import import_module
 from io import BytesIO
@@ -87,7 +86,7 @@ class _Shelved:
         return type(self), (self._file, self._number)
 
 
-class _Shelf(UserDict[str, Any]):
+class _Shelf(Mapping[str, Any]):
     """Parts by their keys. A command wants only a few."""
 
     def __init__(self, parts: _Parts, index: int) -> None:
@@ -95,17 +94,29 @@ class _Shelf(UserDict[str, Any]):
         self._read: dict[str, Any] = {}
 
     @cached_property
-    def data(self) -> dict[str, Any]:  # type: ignore[override]
-        numbers: dict[str, Any] = self._file.read(self._index)
+    def _numbers(self) -> dict[str, int]:
+        numbers: dict[str, int] = self._file.read(self._index)
         return numbers
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._read:
-            self._read[key] = self._file.read(self.data[key])
+            self._read[key] = self._file.read(self._numbers[key])
         return self._read[key]
 
-    def __setitem__(self, key: str, part: Any) -> None:
-        self._read[key] = self.data[key] = part
+    def __contains__(self, key: object) -> bool:
+        return key in self._numbers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __or__(self, other: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[str, Any]) -> dict[str, Any]:
+        return {**other, **self}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Shelf, (self._file, self._index)
@@ -185,10 +196,8 @@ class _Writer(_Parts):
         spec = rules.spec
         for key, owner in rules.lists.items():
             items, written = owner.catalogue, spec.lists[key]
-            items.compiled_actions = self.shelve(
-                {k: items.actions(k) for k in items if items[k].acts}
-            )
-            items.compiled = self.shelve(items.compiled)
+            items.compiled_actions = self.shelve({k: items.actions(k) for k in items})
+            items.compiled = self.shelve({key: items[key] for key in items})
             written.catalogue = items.raw_items = self.shelve(items.raw_items)
         for written in spec.lists.values():
             for table in ("inputs", "triggers", "values"):
