@@ -137,3 +137,9 @@ def test_generate_writes_what_export_would(campaign, tmp_path, monkeypatch, kind
     monkeypatch.setattr("statwright.documents.parsed_file.IMPORT_CHARACTERS", 4)
     [notice] = campaign.generate_file(path, "dnd-5e", 5, force=True).notices
     assert "too large to import" in notice
+
+
+def test_a_size_may_be_written_short(campaign):
+    load(campaign, "name,Size\nA,M\nB,Lg\nC,Medium or Small\nD,g\nE,\nF,TINY")
+    sizes = [campaign[name]["size"] for name in "ABCDEF"]
+    assert sizes == ["medium", "large", "medium", "gargantuan", "medium", "tiny"]

@@ -4,6 +4,7 @@ import pytest
 
 import statwright as sw
 from statwright.play.uses import parts_left
+from statwright.service.play.choices import choices_by_game
 from statwright.service.roster.bundled import FILE
 
 # One who fails every save, and whom every attack but a 1 hits.
@@ -308,3 +309,11 @@ def test_greater_restoration_lifts_a_curse_and_a_level_of_exhaustion(against):
     table.effect("Ada", "exhaustion", value=3)
     table.do("Foe", "Greater restoration", on="Ada")
     assert [(each.name, each.value) for each in table["Ada"].effects] == [("Exhaustion", 2)]
+
+
+def test_its_listed_actions_are_those_that_it_can_take(campaign):
+    dragon = campaign.creature("Young Red Dragon").character
+    [items] = choices_by_game([dragon], "actions").values()
+    listed = {each.key for each in items}
+    assert {"attack", "Fire Breath"} <= listed
+    assert listed.isdisjoint({"inflict", "cast_blast", "Rend"})

@@ -392,6 +392,14 @@ def test_one_who_is_immune_is_passed_with_the_reason(campaign):
     assert "Poisoned has no effect. They are immune." in cast.reports[1].said
 
 
+def test_there_is_no_level_of_exhaustion_past_death(campaign):
+    campaign.keep(made())
+    with pytest.raises(sw.InputError, match="Exhaustion must be from 1 to 6"):
+        campaign.effect("Ada", "exhaustion", value=9)
+    campaign.effect("Ada", "exhaustion", value=6)
+    assert campaign["Ada"]["dead"]
+
+
 def fight(campaign, ours, theirs):
     """They act in this order."""
     campaign.keep(*ours, *theirs)

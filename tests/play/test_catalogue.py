@@ -5,6 +5,7 @@ import pytest
 import statwright as sw
 from statwright.authoring.load import from_text
 from tests.play.conftest import SKIRMISH
+from tests.support import inline_game
 
 CATALOGUE = """
 format = 2
@@ -150,3 +151,39 @@ def test_grants_go_ten_deep_and_are_never_cut_short():
     for item in ("i11", "flip"):
         with pytest.raises(sw.LimitError, match=r"at most 10 deep\. I0 comes"):
             ada.with_entry("gear", item)
+
+
+CHARMS = """
+inputs = { might = 3, guard = 10 }
+checks.try = { dice = "d20" }
+actions.rub = { params.charm.entry = "charms", set.might = "might + charm.luck" }
+
+[lists.charms]
+inputs.rank = { optional = true }
+inputs.stat = { of = "might", optional = true }
+values.luck = { type = "dice", formula = "if given(rank) then '3d1' else '2d1'" }
+
+[lists.charms.catalogue]
+ward.changes.guard = "if given(rank) then rank else 1"
+sign.changes.guard = "if might > 9 then 0 else if not given(rank) or rank < 2 then 1 else rank"
+knot.changes.guard = "if might > 0 and given(stat) then stat else 1"
+bead.changes."checks.try" = "luck"
+"""
+
+
+@pytest.mark.parametrize(
+    ("item", "fields", "guard"),
+    [("ward", {"rank": 4}, 14), ("sign", {"rank": 4}, 14), ("knot", {"stat": "might"}, 13)],
+)
+def test_an_items_change_may_ask_whether_a_field_is_given(item, fields, guard):
+    ada = inline_game(CHARMS).new("Ada")
+    assert ada.with_entry("charms", item)["guard"] == 11
+    assert ada.with_entry("charms", item, fields)["guard"] == guard
+
+
+def test_a_lists_value_may_be_dice():
+    ada = inline_game(CHARMS).new("Ada").with_entry("charms", "bead", {"rank": 1})
+    assert ada.do("rub", charm="bead")["might"] == 6
+    assert ada.check("try", roll=10).total == 13
+    with pytest.raises(sw.RulesetError, match=r"values\.luck"):
+        inline_game(CHARMS.replace("'2d1'", "'lots'"))

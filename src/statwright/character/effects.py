@@ -44,6 +44,8 @@ class EffectSettings(NamedTuple):
     until: Until | None = None
     place: int = 0
     hangs_on: Link | None = None
+    # Whether a step of the rules puts it on, which is not held to its `max`.
+    by_rule: bool = False
 
 
 def apply_effect(
@@ -56,6 +58,8 @@ def apply_effect(
     effect = new_effect(state, name, typed, settings)
     others = [each for each in state.record.effects if fold(each.name) != fold(effect.name)]
     ready, known = state.rules.effects.get(effect.source), state.rules.definitions
+    if ready and ready.max and not settings.by_rule:
+        structs.replace(_VALUE, label=effect.name, max=ready.max).read(effect.value)
     whole = structs.replace(effect, changes=ready.changes) if ready else effect
     if ready and (spent := state.record.spent):
         # An effect that is put on afresh has all of its charges.

@@ -4,7 +4,16 @@ from statwright.character.record import Changes, Entry, number_from_stored
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Call, Constant, Name, Node, map_children
+from statwright.language.syntax.tree import (
+    Call,
+    Constant,
+    If,
+    Logic,
+    Name,
+    Node,
+    Unary,
+    map_children,
+)
 from statwright.language.values import fold
 from statwright.rules.compile.lists import EntryList
 
@@ -40,10 +49,14 @@ def _substitute_fields(amount: int | str, owner: EntryList, fields: Params) -> i
 
     def plain(node: Node) -> Node:
         match node:
-            case Call("given", [Name(key=key)]) if key in fields and owner.fields[key].entry_of:
-                return Call("has", (Name(owner.fields[key].entry_of), Constant(fields[key])))
+            case Call("given", [Name(key=key)]) if field := owner.fields.get(key):
+                if key in fields and field.entry_of:
+                    return Call("has", (Name(field.entry_of), Constant(fields[key])))
+                # One that picks a stat is given only to a character who has that stat.
+                if not (key in fields and field.picks and not field.count):
+                    return Constant(key in fields)
         if type(node) is not Name:
-            return map_children(node, plain)
+            return _without_dead_branches(map_children(node, plain))
         head, dot, part = node.key.partition(".")
         if node.key in owner.formulas:
             return plain(parse(owner.formulas[node.key]))
@@ -60,3 +73,26 @@ def _substitute_fields(amount: int | str, owner: EntryList, fields: Params) -> i
         return amount
     tree = plain(parse(amount))
     return tree.value if type(tree) is Constant and type(tree.value) is int else show(tree)
+
+
+def _without_dead_branches(node: Node) -> Node:
+    """They may read a field that the entry lacks, which means nothing to the sheet."""
+    match node:
+        case Unary("not", Constant(bool(flag))):
+            return Constant(not flag)
+        case Logic(operator, operands) if any(_is(each, operator == "or") for each in operands):
+            return Constant(operator == "or")
+        case If(branches, otherwise):
+            live = []
+            for test, result in branches:
+                if _is(test, True):
+                    otherwise = result
+                    break
+                if not _is(test, False):
+                    live.append((test, result))
+            return If(tuple(live), otherwise) if live else otherwise
+    return node
+
+
+def _is(node: Node, flag: bool) -> bool:
+    return type(node) is Constant and node.value is flag

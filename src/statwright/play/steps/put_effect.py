@@ -37,7 +37,9 @@ def play(run: ActionEvaluator, effect: PutEffect, who: int, params: Params) -> N
         if not (link := links.hang_on(context, run.who, parent, who)):
             return
     place = context.scene.place_for(who)
-    settings = EffectSettings(rounds, value=value, until=until, place=place, hangs_on=link)
+    settings = EffectSettings(
+        rounds, value=value, until=until, place=place, hangs_on=link, by_rule=True
+    )
     changes = tuple((key, evaluate(formula, params)) for key, formula in effect.changes.items())
     NewEffect(evaluate(effect.name, params), changes, settings).put_on(context, who, run)
 

@@ -81,11 +81,16 @@ def make_list(key: str, catalogues: Mapping[str, Catalogue], context: CompileCon
         partial=spec.partial,
     )
     made.defaults = {k: field.default for k, field in fields.items() if field.default is not None}
-    made.formulas = {k: each.formula.text for k, each in spec.values.items() if each.formula}
+    made.formulas = {
+        name: f"added_to('0', {each.formula.text}\n)" if each.type else each.formula.text
+        for name, each in spec.values.items()
+        if each.formula
+    }
     env = entry_scope(key, context)
     for name, value in spec.values.items():
         source = value.text or context.require_source(value, "formula", "0")
-        formula = env.formula(source, template=source is value.text)
+        wanted = types.DICE if value.type else None
+        formula = env.formula(source, wanted, template=source is value.text)
         if not value.hidden:
             made.values[name] = EntryValue(value.label or title(name), formula, value.signed)
     made.triggers = _make_triggers(key, context)

@@ -431,6 +431,7 @@ class EffectSpec(DescribedSpec, kw_only=True):
     lasting: bool = False
     type: str = ""
     value: int | None = None
+    max: int | None = None
     falls: int = 0
     stacks: bool = False
     unless: SourceText | None = None

@@ -18,6 +18,7 @@ class ReadyEffect(Struct, kw_only=True):
     lasting: bool
     type: str
     value: int | None
+    max: int | None
     falls: int
     stacks: bool
     unless: Formula | None

@@ -121,6 +121,7 @@ def _effect(key: str, spec: EffectSpec, words: Words) -> Item:
         spec.about,
         changes_text(spec.changes, spec.type, words),
         spec.value is not None and f"its value is {spec.value}, unless another is given",
+        spec.max is not None and f"its value is at most {spec.max}",
         spec.stacks and "put on again, it adds to its value",
         spec.falls
         and f"its value falls by {spec.falls} after each of your turns, and at 0 it ends",

@@ -251,9 +251,15 @@ class Resolver(ABC):
             self.spend(10)
             self._inlining.append((scope.entry, node.key))
             try:
-                return self.read(source, scope, template=not value.formula)
+                read = self.read(source, scope, template=not value.formula)
             finally:
                 self._inlining.pop()
+            # `added_to` takes a text as dice, and checks one that is written out.
+            return (
+                functions.make_call("added_to", (Constant("0"), read), node.column)
+                if value.type
+                else read
+            )
         return None
 
 

@@ -37,6 +37,8 @@ def make_effect(key: str, spec: EffectSpec, context: CompileContext) -> ReadyEff
         context.report.add(spec.at.child("value"), "A value is at least 1. At 0 the effect ends.")
     if spec.falls < 0 or (spec.falls and spec.value is None):
         context.report.add(spec.at.child("falls"), "This is how far the effect's 'value' falls.")
+    if spec.max is not None and (spec.value is None or spec.value > spec.max):
+        context.report.add(spec.at.child("max"), "The effect needs a 'value' of at most this.")
     if spec.stacks and spec.value is None:
         context.report.add(spec.at.child("stacks"), "Only an effect with a 'value' can stack.")
     valued, label = spec.value is not None, spec.label or title(key)
@@ -58,6 +60,7 @@ def make_effect(key: str, spec: EffectSpec, context: CompileContext) -> ReadyEff
         lasting=spec.lasting,
         type=fold(spec.type),
         value=spec.value,
+        max=spec.max,
         falls=spec.falls,
         stacks=spec.stacks,
         unless=context.optional(spec.unless, types.FLAG),
