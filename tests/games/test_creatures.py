@@ -317,3 +317,17 @@ def test_its_listed_actions_are_those_that_it_can_take(campaign):
     listed = {each.key for each in items}
     assert {"attack", "Fire Breath"} <= listed
     assert listed.isdisjoint({"inflict", "cast_blast", "Rend"})
+
+
+def test_its_turn_says_what_it_can_use_and_a_save_for_half_is_no_miss(against):
+    table = against("Young Red Dragon")
+    rend = "Rend: +10 melee 10 ft: 2d6 + 6 slashing + 1d6 fire; 3 in Multiattack"
+    assert [each.partition(":")[0] for each in table.fight().members[0].moves] == [
+        "Rend",
+        "Fire Breath",
+    ]
+    table.edit("Ada", {"dex.save": 30})
+    assert "Ada resists Fire Breath." in table.do("Foe", "Fire Breath", on="Ada").reports[0].said
+    assert [each.moves for each in table.fight().members] == [[rend], []]
+    table.next_turn()
+    assert table.next_turn().reports[0].said[0] == "Fire Breath may recharge."

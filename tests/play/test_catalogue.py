@@ -186,4 +186,4 @@ def test_a_lists_value_may_be_dice():
     assert ada.do("rub", charm="bead")["might"] == 6
     assert ada.check("try", roll=10).total == 13
     with pytest.raises(sw.RulesetError, match=r"values\.luck"):
-        inline_game(CHARMS.replace("'2d1'", "'lots'"))
+        inline_game(CHARMS.replace("'3d1' else '2d1'", "true else false"))

@@ -12,7 +12,7 @@ from statwright.errors import StatwrightError
 from statwright.language.scalar.compiler import Params
 from statwright.language.values import show_value
 from statwright.play.context import PlayContext
-from statwright.play.events import Triggered
+from statwright.play.events import Said, Triggered
 from statwright.play.moves import Move, refusal_reason
 from statwright.play.occasion import Occasion
 from statwright.play.procedure import ActionRun
@@ -103,8 +103,13 @@ class TriggerRun(ActionRun):
         return known
 
     def applies(self) -> bool:
-        when = self.held.trigger.when
-        return not when or bool(self.evaluate(when, self.params))
+        when, events = self.held.trigger.when, self.context.events
+        before = len(events)
+        applies = not when or bool(self.evaluate(when, self.params))
+        if self.held.trigger.recharges and self.held.label and len(events) > before:
+            # A bare roll at the start of a turn would not say what it is for.
+            events.insert(before, Said(self.who, f"{self.held.label} may recharge."))
+        return applies
 
     def seems_to_apply(self) -> bool:
         """Of a reaction: as far as its holder's player could tell."""

@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from statwright.character.record import Link
 from statwright.character.state import State
+from statwright.language.values import show_value
 from statwright.phrases import abbreviate_names
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import rename_awaited_fighters
+from statwright.play.moves import every_move, may_be_taken
 from statwright.play.order import Member, Order
 from statwright.play.scene import Scene, is_out, prompts
 from statwright.play.turns import winning_side
@@ -67,6 +69,8 @@ class FighterSummary(Struct, kw_only=True):
     charges: list[Uses] = []
     # Of the one who acts: the notes of their entries, which are for the table to play.
     reminders: list[str] = []
+    # Of one who acts from a stat block: each thing that they can use now, with its figures.
+    moves: list[str] = []
 
     @property
     def waiting_parts(self) -> list[Uses]:
@@ -186,7 +190,30 @@ def _view_fighter(
             for entry, _, fields in (state.entries() if member.id == order.acting.id else ())
             if fields[NOTES] and fields["active"] and QUANTITY not in fields
         ],
+        moves=_printed_moves(state) if member.id == order.acting.id else [],
     )
+
+
+def _printed_moves(state: State) -> list[str]:
+    """A player knows their own sheet, but a GM runs a creature that they have just met."""
+    lists = state.rules.lists
+    arms = (each.tool.lists for each in state.rules.actions.values() if each.tool)
+    if not any(
+        lists[key].in_printed and state.frame.lists[key]
+        for own in arms
+        for key in own
+        if key in lists
+    ):
+        return []
+    lines = []
+    for move in every_move(state):
+        if (used := move.entry_used) and may_be_taken(state, move):
+            values = (
+                each.formula(state.frame, used.fields) for each in lists[used.list].values.values()
+            )
+            figures = "; ".join(show_value(each) for each in values if each != "")
+            lines.append(f"{move.label}: {figures}" if figures else move.label)
+    return lines
 
 
 def prompts_of(state: State, done: Container[str]) -> list[Prompt]:

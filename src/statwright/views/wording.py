@@ -36,6 +36,8 @@ def report_lines(event: Event, name_of: Callable[[int], str]) -> list[str]:
             return [f"Rolls {roll}"]
         case Said(text=text):
             return [text]
+        case Struck(on=on, resisted=True, tool=tool, aimed=aimed):
+            return [f"{name_of(on)} resists{f' {tool}' * bool(tool)}."] * aimed
         case Struck(on=on, hit=hit, tool=tool, aimed=aimed):
             return [f"{'Hits' if hit else 'Misses'} {name_of(on)}{_with_tool(tool)}."] * aimed
         case Triggered(label=label, changed=changed):

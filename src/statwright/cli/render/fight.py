@@ -30,6 +30,7 @@ def fight_lines(fight: FightView) -> list[str]:
     notes = [f"Side {side}: " * bool(side) + ", ".join(own) for side, own in values.items()]
     left = ", ".join(non_breaking(_uses_text(each)) for each in acting.parts if each.left)
     notes += [f"{acting.name} has left: {left or 'nothing'}."] * bool(acting.parts)
+    notes += acting.moves
     notes += acting.reminders
     notes += [*_pending_roll_notes(acting), fight.verdict]
     notes += ["Players may act on others out of turn."] * fight.out_of_turn

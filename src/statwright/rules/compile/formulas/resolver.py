@@ -254,7 +254,7 @@ class Resolver(ABC):
                 read = self.read(source, scope, template=not value.formula)
             finally:
                 self._inlining.pop()
-            # `added_to` takes a text as dice, and checks one that is written out.
+            # `added_to` takes a text, and gives it back as dice.
             return (
                 functions.make_call("added_to", (Constant("0"), read), node.column)
                 if value.type
