@@ -17,7 +17,6 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.service.operation import truncated
 from statwright.service.parameters import ALL, One, Who
 from statwright.storage.database import Database, Kind, Thing
-from statwright.views.seen_fight import without_secret_values
 
 _Body = TypeVar("_Body")
 _MOST_KEPT_OPEN = 128
@@ -110,6 +109,9 @@ class Transaction:
     def open(self, thing: Thing) -> Saved:
         character = _restored(self.game(_ruleset_of(thing)), thing)
         if self._for_player:
+            # Imported here, with all that draws a fight, since no command is a player's.
+            from statwright.views.seen_fight import without_secret_values
+
             character = Character(character.game, without_secret_values(character.state))
         return Saved(thing, character)
 
