@@ -110,6 +110,10 @@ def best_play(own_hp, their_hp, items):
         (16, 16, ["Gift"]),
         (13, 36, ["Buff", "Curse", "Potion", "Trap"]),
         (8, 12, ["Buff", "Curse", "Potion", "Trap"]),
+        # In these, no one change leads from the first good plan to the best.
+        (4, 8, ["Buff", "Curse"]),
+        (8, 9, ["Buff", "Gift"]),
+        (5, 7, ["Buff", "Curse", "Potion", "Trap"]),
     ],
 )
 def test_it_is_within_five_points_of_the_best_play(own_hp, their_hp, items):

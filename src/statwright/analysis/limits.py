@@ -59,7 +59,7 @@ ATTACKS_A_TURN = 100
 MOVES_A_TURN = 200
 # A step is one move. Fewer than the usual fights are played if they would take more than the first.
 # The second is all that the engine plays, for rules that cannot be compiled.
-USUAL_STEPS = 50_000_000
+USUAL_STEPS = 12_000_000
 ENGINE_STEPS = 15_000
 # A solution's fighters, and their points multiplied together and by the orders that they can go in.
 SOLVED_FIGHTERS = 5

@@ -10,6 +10,9 @@ from msgspec import Struct
 
 LOWEST, HIGHEST = -(2**31), 2**31 - 1
 _LARGEST_RESULT, _LARGEST_FACTOR = 2**30, 2**15
+_MASK_BITS = 16
+FULL_MASK = 2**_MASK_BITS - 1
+_WITH_EFFECTS = frozenset(["checked", "divide", "look_up", "draw", "below", "call"])
 
 
 class UnsupportedError(Exception):
@@ -218,6 +221,25 @@ def _joined(op: str, flags: tuple[Word, ...], neutral: bool) -> Word:
     return found
 
 
+def bit(number: Word) -> Word:
+    """A mask with one bit set. Numbers that differ by a multiple of 16 share theirs."""
+    if isinstance(number, int):
+        return 1 << number % _MASK_BITS
+    return Expr("shift", (1, Expr("and", (number, _MASK_BITS - 1))), 1, FULL_MASK)
+
+
+def union(*masks: Word) -> Word:
+    found: Word = 0
+    for mask in (each for each in masks if each != 0):
+        found = mask if found == 0 else Expr("or", (found, mask), 0, FULL_MASK)
+    return found
+
+
+def overlap(a: Word, b: Word) -> Word:
+    """Whether two masks have a bit in common."""
+    return 0 not in (a, b) and not_(not_(Expr("and", (a, b))))
+
+
 def select(test: Word, a: Word, b: Word) -> Word:
     """`test` is 0 or 1. A check in the one that is not chosen does not stop the program."""
     if isinstance(test, int) or a == b:
@@ -225,9 +247,9 @@ def select(test: Word, a: Word, b: Word) -> Word:
     (a_low, a_high), (b_low, b_high) = bounds(a), bounds(b)
     if (a, b) == (1, 0) or (a, b) == (0, 1):
         return test if a == 1 else not_(test)
-    if b == 0 and (a_low, a_high) == (0, 1) and _cannot_stop(a):
+    if b == 0 and (a_low, a_high) == (0, 1) and is_pure(a):
         return all_of(test, a)
-    if a == 1 and (b_low, b_high) == (0, 1) and _cannot_stop(b):
+    if a == 1 and (b_low, b_high) == (0, 1) and is_pure(b):
         return any_of(test, b)
     return Expr("select", (test, a, b), min(a_low, b_low), max(a_high, b_high))
 
@@ -270,7 +292,6 @@ def _within(word: Word, size: int) -> Word:
     return checked(word, -size, size)
 
 
-def _cannot_stop(word: object) -> bool:
-    if type(word) is not Expr:
-        return True
-    return word.op not in ("checked", "divide", "look_up") and all(map(_cannot_stop, word.args))
+def is_pure(word: object) -> bool:
+    """Whether working it out can neither stop the program nor change anything."""
+    return type(word) is not Expr or (word.op not in _WITH_EFFECTS and all(map(is_pure, word.args)))

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from statwright.ir.expressions import Expr, Word, not_
+from statwright.ir.expressions import Expr, Word, is_pure, not_
 
 Block: TypeAlias = list["Statement"]
 
@@ -104,6 +104,11 @@ Statement: TypeAlias = (
     | Return
     | Stop
 )
+
+
+def is_harmless(statement: Statement) -> bool:
+    """Whether it can be run where its result is not wanted."""
+    return type(statement) is Assign and statement.optional and is_pure(statement.value)
 
 
 def pruned(block: Block, read: set[Any]) -> Block:

@@ -31,6 +31,7 @@ _BINARY = {
     "equal": b"\x46",
     "and": b"\x71",
     "or": b"\x72",
+    "shift": b"\x74",
 }
 _PAGE_WORDS = 2**14
 # Random numbers are a counter that rises by the first of these, scrambled by the second.

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
+from math import ceil
 from typing import NamedTuple
 
 from statwright.analysis.forecast.fights.moves import MOST_REPEATS
 from statwright.analysis.forecast.options import Option
-from statwright.analysis.forecast.probes import Harm, usual_aim
+from statwright.analysis.forecast.probes import Harm, Probe, usual_aim
 from statwright.analysis.forecast.tactics import Aim, Rule, Tactics, When
 from statwright.play.compiled.kinds import Kind
-from statwright.play.compiled.program import ALWAYS
+from statwright.play.compiled.program import ALWAYS, EIGHTHS
+from statwright.play.scene import points
 
 Rules = tuple[Rule, ...]
 _HURT = (2, 4)
@@ -55,7 +57,7 @@ def changes_for(
             yield change(rule, partial(_after, rule, in_use[in_use.index(rule) + 1]))
         # There is nothing to gain by holding back a plain attack, to make a weaker one or none.
         first, later = rule.options[0], rules[rules.index(rule) + 1 :]
-        is_plain = first.is_attack and rule is in_use[-1] and not (first.chosen or harm[first].cost)
+        is_plain = first.is_plain_attack and rule is in_use[-1] and not harm[first].cost
         if not (is_plain and all(each.options[0].is_attack for each in later)):
             yield change(rule, partial(_replaced, rule, None))
             for finer in _finer_rules(rule, list(everyones)):
@@ -75,13 +77,12 @@ def _new_rules(kind: Kind, options: Sequence[Option], harm: Harm) -> Iterator[Ru
         own = tuple([each for each in every if harm[each].was_taken] or every)
         first, aim = own[0], usual_aim(own[0])
         once = When(fresh=True) if first.effects else When(first_round=True)
-        if any(points > 0 for each in own for points in harm[each].dealt.values()):
+        if any(harm[each].is_harmful for each in own):
             best = sorted(own, key=lambda each: -harm[each].worth)
             yield from (Rule(ways, aim) for ways in (own, tuple(best)))
             yield from [Rule(own, aim, once)] * bool(first.effects)
-            yield from [Rule(own, aim, When(target_at_most=2))] * (
-                aim is Aim.FOE and len(options) > 1
-            )
+            if aim is Aim.FOE and options[1:]:
+                yield Rule(own, aim, _finishing(kind, harm[first]))
             continue
         yield from (
             Rule(own, aim, when) for when in (When(), once, once._replace(first_round=True))
@@ -103,6 +104,16 @@ def _new_rules(kind: Kind, options: Sequence[Option], harm: Harm) -> Iterator[Ru
             yield Rule((best_for_them,), Aim.FOE, whom=foe)
 
 
+def _finishing(kind: Kind, probe: Probe) -> When:
+    """When the move would about finish a foe, and its taker could bear what it costs."""
+
+    def share(amount: float, whose: Kind) -> int:
+        return max(0, min(EIGHTHS - 1, ceil(EIGHTHS * amount / max(1, points(whose.state)))))
+
+    most = max(share(amount, foe) for foe, amount in probe.dealt.items())
+    return When(target_at_most=most, own_above=share(probe.cost, kind))
+
+
 def _finer_rules(rule: Rule, kinds: Sequence[Kind]) -> Iterator[Rule]:
     """The rule, with one thing about it changed."""
     side = rule.options[0].kind.side
@@ -113,7 +124,7 @@ def _finer_rules(rule: Rule, kinds: Sequence[Kind]) -> Iterator[Rule]:
     if rule.aim is Aim.FOE:
         values |= {
             "least_foes": (0, 2, 3),
-            "target_at_most": (0, 2, 4, 6),
+            "target_at_most": (0, 2, 3, 4, 6),
             "target_above": (0, 2, 4),
         }
         values["own_at_most"] = 0, 4
@@ -135,7 +146,7 @@ def _finer_rules(rule: Rule, kinds: Sequence[Kind]) -> Iterator[Rule]:
 
 
 def _edited(kind: Kind, edit: Callable[[Rules], Rules], tactics: Tactics) -> Tactics:
-    rules = edit(tactics.rules[kind])
+    rules = tuple(dict.fromkeys(edit(tactics.rules[kind])))
     taken = [option for rule in rules for option in rule.options]
     if len(taken) > MOST_REPEATS * len(set(taken)):
         return tactics

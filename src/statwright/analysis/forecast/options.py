@@ -67,6 +67,10 @@ class Option(Struct, eq=False, dict=True):
         return self.action.key == ATTACK and bool(self.action.target)
 
     @property
+    def is_plain_attack(self) -> bool:
+        return self.is_attack and not self.chosen
+
+    @property
     def is_area(self) -> bool:
         return bool(self.action.target and self.action.target.several)
 
@@ -81,7 +85,11 @@ class Option(Struct, eq=False, dict=True):
         has_repeats = action.per_turn or action.routine or action.repeats_as
         return action.takes, action.repeats_key if has_repeats else ""
 
-    @property
+    @cached_property
+    def leads_to_area(self) -> bool:
+        return any(each.is_area for each in self.chain)
+
+    @cached_property
     def is_off_turn(self) -> bool:
         parts = self.kind.rules.fight.parts
         return any(parts[key].off_turn for key in self.action.takes or ())

@@ -23,6 +23,10 @@ class Probe(NamedTuple):
     cost: float
 
     @property
+    def is_harmful(self) -> bool:
+        return any(points > 0 for points in self.dealt.values())
+
+    @property
     def worth(self) -> float:
         return sum(self.dealt.values()) - self.cost
 
@@ -66,8 +70,8 @@ def first_tactics(options: Mapping[Kind, Sequence[Option]], harm: Harm) -> Tacti
     """Every reaction is taken. An attack that took no points comes last, for want of a better."""
     rules, harmless = {}, set()
     for kind, own in options.items():
-        hurting = [each for each in own if any(points > 0 for points in harm[each].dealt.values())]
-        others = [e for e in own if e not in hurting and e.is_attack and not e.chosen]
+        hurting = [each for each in own if harm[each].is_harmful]
+        others = [e for e in own if e not in hurting and e.is_plain_attack]
         ranked = sorted(hurting, key=lambda each: -harm[each].worth)
         variants = [each for each in ranked if each.chosen][:_MOST_VARIANTS]
         kept = [each for each in (*ranked, *others) if not each.chosen or each in variants]

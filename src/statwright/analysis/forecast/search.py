@@ -1,6 +1,8 @@
 """Find tactics by playing: try a change on the same random numbers, and keep it if it helps."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from math import sqrt
 from operator import mul, sub
 from typing import NamedTuple
@@ -10,14 +12,14 @@ from statwright.analysis.forecast.fights.arena import Arena
 from statwright.analysis.forecast.fights.loop import MOST_AT_ONCE
 from statwright.analysis.forecast.options import Option
 from statwright.analysis.forecast.probes import Harm
-from statwright.analysis.forecast.tactics import Tactics
+from statwright.analysis.forecast.tactics import Rule, Tactics
 from statwright.play.compiled.kinds import Kind
 
 # Tactics are found on random numbers of their own, whatever the forecast's seed.
 _SIFTING, _PROVING = 0x5EA2C400, 0x1BADD1CE
 # What a win adds to a score. Points left vary less by chance, so sifting goes mostly by them.
-_WORTH_OF_A_WIN = {_SIFTING: 256, _PROVING: 1_024}
-_PASSES = 4
+_A_WIN_IN_SIFTING, _A_WIN_IN_PROVING = 256, 1_024
+_PASSES = 6
 # A change is kept if its gain is this many standard errors, and at least this much of a score.
 _CERTAINTY, _LEAST_GAIN = 2.5, 0.5
 
@@ -32,12 +34,13 @@ class Effort(NamedTuple):
     # How many changes go on after each trial, and how many more trials may prove one of the last.
     survivors: Sequence[int]
     proofs: int
-    # No more changes are tried after so many steps.
+    # After the first so many steps no habit is dropped, and after the second no change is tried.
+    spare: int
     budget: int
 
 
-COMPILED = Effort(4_000, 32, 500, (32, 16, 10, 6), 4, 30_000_000)
-BY_THE_ENGINE = Effort(40, 4, 8, (3,), 2, 8_000)
+COMPILED = Effort(1_000, 12, 250, (48, 24, 12, 8, 5), 5, 1_500_000, 10_000_000)
+BY_THE_ENGINE = Effort(40, 4, 8, (3,), 2, 0, 8_000)
 
 
 class Trial:
@@ -60,35 +63,73 @@ class Trial:
 
 class Search:
     def __init__(
-        self, arena: Arena, tactics: Tactics, effort: Effort, pulse: Callable[[], None]
+        self,
+        arena: Arena,
+        options: Mapping[Kind, Sequence[Option]],
+        harm: Harm,
+        effort: Effort,
+        pulse: Callable[[], None],
     ) -> None:
         self._arena, self._effort, self._pulse = arena, effort, pulse
-        self._steps, self._untried = 0, set[Option]()
-        self._adopt(tactics)
+        self._options, self._harm = options, harm
+        self._steps, self._stream = 0, _SIFTING
+        self._offered, self._tried = set[Option](), set[Option]()
 
-    def improved(self, options: Mapping[Kind, Sequence[Option]], harm: Harm) -> Tactics:
+    def improved(self, tactics: Tactics) -> Tactics:
         """Each kind improves its tactics in turn, until none can or the passes are over."""
-        kinds, tried = sorted(options, key=lambda kind: kind.side), set[Option]()
-        # How many changes had been kept when each last found none.
-        kept, content = 0, dict[Kind, int]()
+        self._adopt(tactics)
+        kinds = sorted(self._options, key=lambda kind: kind.side)
+        # The tactics in which each last found nothing to change.
+        content: dict[Kind, Tactics] = {}
         for kind in kinds * _PASSES:
-            if content.get(kind) == kept:
-                continue
-            changes = changes_for(kind, options, self._tactics, self._uses, harm)
-            trials = [Trial(each, _SIFTING) for each in changes]
-            found = sum(self._keep_if_better(each, kind) for each in self._sifted(trials, kind))
-            tried.update(option for each in trials if each.fights for option in each.change.adds)
-            self._untried.update(o for each in trials if not each.fights for o in each.change.adds)
-            kept += found
-            if not found:
-                content[kind] = kept
-        return self._tactics._replace(unweighed=frozenset(self._untried - tried))
+            if content.get(kind) is not self._tactics and not self._improve(kind):
+                for rule in () if kind in content else self._habits(kind):
+                    self._try_without(rule, kind)
+                content[kind] = self._tactics
+        return self._tactics._replace(unweighed=frozenset(self._offered - self._tried))
+
+    def _improve(self, kind: Kind, is_barred: Callable[[Rule], bool] | None = None) -> bool:
+        # New fights give another chance to a change that made no difference to the last ones.
+        self._stream += 1
+        changes = changes_for(kind, self._options, self._tactics, self._uses, self._harm)
+        if is_barred:
+            tactics = self._tactics
+            changes = (c for c in changes if not any(map(is_barred, c.apply(tactics).rules[kind])))
+        trials = [Trial(each, self._stream) for each in changes]
+        kept = [self._keep_if_better(each, kind) for each in self._sifted(trials, kind)]
+        self._offered.update(option for each in trials for option in each.change.adds)
+        self._tried.update(option for each in trials if each.fights for option in each.change.adds)
+        return any(kept)
+
+    def _habits(self, kind: Kind) -> list[Rule]:
+        """The rules that they follow, other than plain attacks."""
+        rules = (each for each in self._tactics.rules[kind] if not each.options[0].is_plain_attack)
+        return [rule for rule in rules if any(self._uses[each.number] for each in rule.options)]
+
+    def _try_without(self, habit: Rule, kind: Kind) -> None:
+        """Drop its move and improve on what is left, to reach plans that no one change leads to."""
+
+        def has_its_move(rule: Rule) -> bool:
+            return rule.options[0].move is habit.options[0].move
+
+        if self._steps >= self._effort.spare:
+            return
+        before = self._tactics
+        others = tuple(filterfalse(has_its_move, before.rules[kind]))
+        self._adopt(before._replace(rules={**before.rules, kind: others}))
+        self._improve(kind, has_its_move)
+        for _ in range(_PASSES):
+            if not self._improve(kind, habit.__eq__):
+                break
+        found = self._tactics
+        self._adopt(before)
+        self._keep_if_better(TacticChange(lambda _: found, kind), kind)
 
     def _adopt(self, tactics: Tactics) -> None:
         self._tactics, effort = tactics, self._effort
-        self._scores: dict[int, list[int]] = {_SIFTING: [], _PROVING: []}
+        self._scores: dict[int, list[int]] = defaultdict(list)
         self._arena.follow(tactics)
-        played = self._arena.play(0, sample := 4 * effort.fewest, _SIFTING)
+        played = self._arena.play(0, sample := 8 * effort.fewest, _SIFTING)
         self._uses, fights = played.uses, effort.steps * sample // (played.steps + 1)
         self._fights = max(effort.fewest, min(effort.most, fights))
 
@@ -99,9 +140,8 @@ class Search:
                 if self._steps < self._effort.budget:
                     self._extend(each, kind, self._fights << number)
             # The benefit of the doubt is for those that have had few fights.
-            hopeful = (
-                each for each in trials if each.fights and each.gain(1 - number / 2) > _LEAST_GAIN
-            )
+            doubt = 1 - number / len(self._effort.survivors)
+            hopeful = (each for each in trials if each.fights and each.gain(doubt) > _LEAST_GAIN)
             trials = list(_varied(sorted(hopeful, key=lambda each: -each.gain()), most))
         return [each.change for each in trials]
 
@@ -126,10 +166,11 @@ class Search:
 
     def _play(self, tactics: Tactics, stream: int, start: int, stop: int) -> list[int]:
         arena, scores = self._arena, list[int]()
+        a_win = _A_WIN_IN_PROVING if stream == _PROVING else _A_WIN_IN_SIFTING
         for first in range(start, stop, MOST_AT_ONCE):
             self._pulse()
             arena.follow(tactics)
-            arena.set(arena.loop.totals.worth_of_a_win, _WORTH_OF_A_WIN[stream])
+            arena.set(arena.loop.totals.worth_of_a_win, a_win)
             scores += arena.scores(first, min(MOST_AT_ONCE, stop - first), stream)
             self._steps += arena.get(arena.loop.steps)
         return scores

@@ -79,8 +79,8 @@ class Simulator:
                 harm |= probes.probe_options(arena, rested, own, turns, self._pulse)
             arena = self._arena(self.roster(lineup), assumptions)
             effort = search.BY_THE_ENGINE if self.slow_because else search.COMPILED
-            tactics = probes.first_tactics(options, harm)
-            return search.Search(arena, tactics, effort, self._pulse).improved(options, harm)
+            first = probes.first_tactics(options, harm)
+            return search.Search(arena, options, harm, effort, self._pulse).improved(first)
 
         return self._or_by_the_engine(find)
 

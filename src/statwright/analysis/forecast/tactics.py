@@ -10,7 +10,15 @@ from statwright.analysis.forecast.options import Option
 from statwright.play.compiled.kinds import Kind
 from statwright.play.compiled.program import ALWAYS
 
-_SHARES = {1: "an eighth", 2: "a quarter", 3: "three eighths", 4: "half", 6: "three quarters"}
+_SHARES = {
+    1: "an eighth",
+    2: "a quarter",
+    3: "three eighths",
+    4: "half",
+    5: "five eighths",
+    6: "three quarters",
+    7: "seven eighths",
+}
 
 
 class Aim(IntEnum):

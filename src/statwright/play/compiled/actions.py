@@ -11,6 +11,7 @@ from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.play.compiled import checks, effects, entries, formulas, scenes, uses
 from statwright.play.compiled.code import Code
+from statwright.play.compiled.facts import Facts
 from statwright.play.compiled.fighters import Fighter, Group, fold_targets
 from statwright.play.compiled.occasions import STOPPED, Occasion, Outer
 from statwright.play.compiled.parameters import check_requirements, read_params, shared
@@ -43,7 +44,10 @@ def _called(code: Code, who: Fighter, key: str, given: Any, outer: Outer | None)
         raise RefusedError(f"Their rules have no action '{key}'.")
     if key == END_ROUND:
         raise UnsupportedError("An action lets rounds pass.")
-    ActionCompiler(code, who, action, outer).run(dict(given))
+    run = ActionCompiler(code, who, action, outer)
+    run.read_params(dict(given), takes_parts=False)
+    run.run_steps()
+    run.finish()
 
 
 class ActionCompiler:
@@ -74,20 +78,14 @@ class ActionCompiler:
     def as_outer(self) -> Outer:
         return Outer(self.who, self.action.known_as, tuple(self.params.items()))
 
-    def run(self, given: Params, *, takes_parts: bool = False) -> None:
-        self.read_params(given, takes_parts=takes_parts)
-        self.run_steps()
-        self.finish()
-
-    def read_params(self, given: Params, *, takes_parts: bool) -> None:
+    def read_params(self, given: Params, *, takes_parts: bool) -> Facts:
+        """It spends the charge and the parts of a turn, and gives their counts as they were."""
         code, who, action = self.code, self.who, self.action
         self._given = read_params(code, who, action, given)
         self.params = {SELF: who} | self._given if SELF in action.holders else dict(self._given)
         action = as_taken(who.kinds[0].state, action, self._given)
-        if action.charges:
-            uses.spend_charge(code, who, action, self.params)
-        if takes_parts:
-            uses.spend_parts(code, who, action, self.params)
+        counts = uses.spend_charge(code, who, action, self.params) if action.charges else {}
+        return counts | (uses.spend_parts(code, who, action, self.params) if takes_parts else {})
 
     def run_steps(self) -> None:
         changes = self._fire("before")

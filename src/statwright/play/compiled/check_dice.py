@@ -116,7 +116,7 @@ class _Change(NamedTuple):
 
     @property
     def is_rolled(self) -> bool:
-        return type(self.amount) is Formula and bool(self.amount.random)
+        return isinstance(self.amount, Formula) and bool(self.amount.random)
 
 
 def number_added(code: Code, who: Fighter, check: Check) -> Any:
@@ -175,7 +175,7 @@ def _changes(code: Code, who: Fighter, keys: Sequence[str]) -> Iterator[_Change]
 
 def _amount(code: Code, who: Fighter, change: _Change) -> Any:
     def amount() -> Any:
-        if type(change.amount) is not Formula:
+        if not isinstance(change.amount, Formula):
             return change.amount
         found = evaluate(code, who, change.amount, {VALUE: change.value})
         target = who.kinds[0].definitions.get(change.key)

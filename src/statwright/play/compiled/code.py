@@ -9,7 +9,17 @@ from msgspec import Struct, structs
 from statwright.errors import RefusedError, StatwrightError
 from statwright.ir.builder import Builder
 from statwright.ir.expressions import Expr, Region, UnsupportedError, Word, equal, not_
-from statwright.ir.statements import Assign, Block, Copy, If, Leavable, Leave, Stop, Switch
+from statwright.ir.statements import (
+    Assign,
+    Block,
+    Copy,
+    If,
+    Leavable,
+    Leave,
+    Stop,
+    Switch,
+    is_harmless,
+)
 from statwright.play.compiled import values
 from statwright.play.compiled.memory import MOST_SAVED
 from statwright.play.compiled.values import Domain
@@ -21,8 +31,12 @@ if TYPE_CHECKING:
 REFUSED, DONE, REFUSED_LATE = range(3)
 # Why a program stops when it finds that it must save its state. It does so from then on.
 RUN_AGAIN = "Run it again."
+# The name of the functions that put effects on. What follows a call must know of the effect.
+EFFECT = "effect"
 # What a branch gives if it always ends in a refusal or a stop.
 _NOTHING = object()
+# Dice make jumps hard to predict, so it is faster to work out both arms of so short a branch.
+_CHEAPER_THAN_A_JUMP = 3
 
 
 class _UnreachableError(Exception):
@@ -35,9 +49,9 @@ class Code(Builder):
         self.program, self.memory, self._can_refuse = program, program.memory, can_refuse
         # Whether the state may have changed since the function, or the present attempt, began.
         self.has_written = False
-        # In an attempt: the variable for its status, and whether it may be refused late.
+        # In an attempt: the variable for its status, and the ways in which it may be refused.
         self._status: Expr | None = None
-        self._may_be_late = False
+        self._refusals = set[int]()
         # The keys of the triggers that are being compiled into this function, outermost first.
         self.firing: list[str] = []
 
@@ -71,7 +85,7 @@ class Code(Builder):
         if self._status is None:
             self.give(status)
         else:
-            self._may_be_late |= status != REFUSED
+            self._refusals.add(REFUSED if status == REFUSED else REFUSED_LATE)
             self.set(self._status, status)
             self.emit(Leave())
 
@@ -95,17 +109,21 @@ class Code(Builder):
 
     def attempt(self, write: Callable[[], Any], instead: Any = None) -> Any:
         """What `write` gives, or `instead` if it is refused. All that it did is then taken back."""
-        outer = self._status, self._may_be_late, self.has_written
+        outer = self._status, self._refusals, self.has_written
         self._status = status = self.new_variable()
-        self._may_be_late = self.has_written = False
+        self._refusals, self.has_written = set(), False
         with self.aside() as block:
             value = self.guarded(write)
-        value = self._merged([(value, block), (instead, self.block)])
-        if self._may_be_late:
-            self._undoing_if_late(block, status)
+        if not self._refusals:
+            self.block += block
+            value = instead if value is _NOTHING else self.keep(value)
         else:
-            self.emit(Leavable(block))
-        self._status, self._may_be_late, had_written = outer
+            value = self._merged([(value, block), (instead, self.block)])
+            if REFUSED_LATE in self._refusals:
+                self._undoing_if_late(block, status)
+            else:
+                self.emit(Leavable(block))
+        self._status, self._refusals, had_written = outer
         self.has_written |= had_written
         return value
 
@@ -143,6 +161,9 @@ class Code(Builder):
         (a, a_block), (b, b_block) = arms = self._arms([then, otherwise])
         if not (a_block or b_block):
             return _selected(test, a, b)
+        if len(both := a_block + b_block) <= _CHEAPER_THAN_A_JUMP and all(map(is_harmless, both)):
+            self.block += both
+            return self.keep(_selected(test, a, b))
         self.emit(If(test, a_block, b_block))
         return self._merged(arms)
 
@@ -184,7 +205,7 @@ class Code(Builder):
         if not arms:
             raise _UnreachableError
         first = arms[0][0]
-        if _is_same_constant([value for value, _ in arms]):
+        if _is_settled(first) and all(value == first for value, _ in arms):
             return first
         if _have_parts([value for value, _ in arms]):
             columns = zip(*(_parts(value) for value, _ in arms), strict=True)
@@ -234,7 +255,9 @@ class Code(Builder):
             return Expr("variable", (len(words) - 1,), word.low, word.high)
 
         parameters = map_words(arguments, parameter)
-        function = self.program.function((name, parameters), len(words), write, parameters)
+        function = self.program.function(
+            (name, parameters), len(words), write, parameters, at_once=name == EFFECT
+        )
         return self.call(function, *words)
 
 
@@ -252,17 +275,20 @@ def map_words(value: Any, change: Callable[[Expr], Word]) -> Any:
 
 
 def _selected(test: Word, a: Any, b: Any) -> Any:
-    if a != b and _have_parts([a, b]):
+    if a == b:
+        return a
+    if _have_parts([a, b]):
         return _rebuilt(
             a, [_selected(test, *pair) for pair in zip(_parts(a), _parts(b), strict=True)]
         )
     return values.select(test, a, b)
 
 
-def _is_same_constant(alike: list[Any]) -> bool:
-    first = alike[0]
-    is_plain = not isinstance(first, tuple | dict | Compound) and values.is_known(first)
-    return is_plain and all(each == first for each in alike)
+def _is_settled(value: Any) -> bool:
+    """Whether it is a constant or a variable, which is the same wherever it is read."""
+    if type(value) is Expr:
+        return value.op == "variable"
+    return not isinstance(value, tuple | dict | Compound) and values.is_known(value)
 
 
 def _have_parts(alike: list[Any]) -> bool:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from statwright.ir.expressions import Word, all_of, any_of, equal, greater, not_, select
+from statwright.ir.expressions import Word, all_of, bit, equal, greater, not_, select, union
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import end_if
 from statwright.play.compiled.facts import EDGES, EffectShape
@@ -19,9 +19,15 @@ def timed_effects(code: Code, who: Fighter) -> list[EffectShape]:
     ]
 
 
-def is_timed(code: Code, who: Fighter) -> Word:
-    facts = (shape.fact(part) for shape in who.effects() for part in ("rounds", "edge"))
-    return any_of(*(truth(who.read(code, each)) for each in facts))
+def timed_mask(code: Code, who: Fighter) -> Word:
+    """Their own part of `Memory.timed`."""
+
+    def mask(shape: EffectShape, part: str, moment: str) -> Word:
+        is_waiting = truth(who.read(code, shape.fact(part)))
+        return is_waiting != 0 and select(is_waiting, bit(who.read(code, shape.fact(moment))), 0)
+
+    parts = ("rounds", "place"), ("edge", "whose")
+    return union(*(mask(shape, *each) for shape in who.effects() for each in parts))
 
 
 def acts_as_turn_starts(who: Fighter, shape: EffectShape) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 
 from statwright.character.effects import EffectSettings, new_effect, read_changes
 from statwright.character.record import Link, Until
-from statwright.ir.expressions import Word, all_of, any_of, assuming, equal, not_
+from statwright.ir.expressions import FULL_MASK, Word, all_of, any_of, assuming, equal, not_
 from statwright.language.values import fold
-from statwright.play.compiled.code import Code, Compound
+from statwright.play.compiled.code import EFFECT, Code, Compound
 from statwright.play.compiled.facts import EDGES, EffectShape, Fact, Facts
 from statwright.play.compiled.fighters import Fighter, for_each_fighter
 from statwright.play.compiled.formulas import Evaluator, holds
@@ -45,7 +45,7 @@ def put_on(
     program = code.program
     names = dict.fromkeys(program.conditions_awaited("before"), True)
     needed = program.outer_for(code, outer, [Occasion("before", "condition", names, who)])
-    code.require(who.run(code, "effect", _put_on, name, changes, settings, needed))
+    code.require(who.run(code, EFFECT, _put_on, name, changes, settings, needed))
 
 
 def _put_on(
@@ -100,7 +100,7 @@ def _facts_with(
     if settings.edge:
         parts |= {"edge": loosened(EDGES[settings.edge], 0, len(EDGES)), "whose": settings.whose}
     if effect.rounds or settings.edge:
-        code.set(code.memory.timed, 1)
+        code.set(code.memory.timed, FULL_MASK)
     facts = cleared([*namesakes, shape]) | {shape.fact(part): n for part, n in parts.items()}
     facts |= {Fact("amount", shape, k): n for k, n in effect.changes.items() if isinstance(n, int)}
     for given, amount in changes.items():

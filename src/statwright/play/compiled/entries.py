@@ -8,7 +8,7 @@ from statwright.language.values import show_value
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.facts import Fact, Facts, added_to, facts_of
 from statwright.play.compiled.fighters import Fighter
-from statwright.play.compiled.parameters import is_outside, read_value
+from statwright.play.compiled.parameters import as_amount, is_outside, read_value
 from statwright.play.compiled.values import compare, is_known, tabulate
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import QUANTITY
@@ -29,7 +29,7 @@ def change(code: Code, who: Fighter, entry: Entry, fields: Params) -> None:
     for key, value in fields.items():
         if (wanted := owner.fields[key]).type.numeric:
             code.stop_if(is_outside(wanted, value), f"{wanted.label} is out of range.")
-        facts[Fact("field", entry.name, key)] = read_value(wanted, value)
+        facts[Fact("field", entry.name, key)] = as_amount(wanted, read_value(wanted, value))
     who.write(code, facts)
 
 

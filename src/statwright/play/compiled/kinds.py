@@ -20,7 +20,7 @@ from statwright.play.moves import every_move
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.procedures import PutEffect
 from statwright.rules.model.program import TrackerShape
-from statwright.rules.model.triggers import Held, TriggerIndex
+from statwright.rules.model.triggers import Held, Moment, TriggerIndex
 
 if TYPE_CHECKING:
     from statwright.play.compiled.code import Code
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 # In the code that keeps a fighter's derived words up to date, their record.
 OWN_RECORD = variable(0)
 _MOST_WIDENINGS = 4
-# For `Kind.effects`. No key or name can be this.
-WITH_TRIGGERS = ":triggers"
 
 
 class Slot(Struct, frozen=True):
@@ -109,8 +107,8 @@ class Kind:
         if fact.part == "on" and type(fact.owner) is EffectShape and value != 0:
             shape = fact.owner
             ready = self.rules.effects.get(shape.source)
-            with_triggers = [WITH_TRIGGERS] if ready and ready.triggers else []
-            for subject in ("", shape.name, shape.source, *dict(shape.changes), *with_triggers):
+            moments = [each.moment for each in ready.triggers] if ready else []
+            for subject in ("", shape.name, shape.source, *dict(shape.changes), *moments):
                 self._list(Fact("effects", subject), shape)
         elif fact.sort == "turn":
             self._list(TURN_FACTS, fact)
@@ -134,8 +132,8 @@ class Kind:
         """The keys on their sheet that the fight reads."""
         return [key for key in self._formulas if type(key) is str]
 
-    def effects(self, subject: str = "") -> tuple[EffectShape, ...]:
-        """Those that they can have: all, or those that change this key or go by this name."""
+    def effects(self, subject: str | Moment = "") -> tuple[EffectShape, ...]:
+        """Those that they can have: all, or those with this name, changed key or awaited moment."""
         found: tuple[EffectShape, ...] = self.look_up(Fact("effects", subject))
         return found
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from statwright.ir.expressions import Expr, Region, Word, load
+from statwright.ir.expressions import FULL_MASK, Expr, Region, Word, load
 from statwright.ir.memory import Layout
 from statwright.play.compiled.values import LARGEST
 
@@ -28,8 +28,8 @@ class Memory:
         self.order, self.places = self.words(most_places), self.word(0, most_places)
         # Whether anyone has gone out of the fight or come back, since the loop last looked.
         self.changed = self.word(0, 1)
-        # Whether anyone may have an effect that counts rounds or waits for a turn.
-        self.timed = self.word(0, 1)
+        # A mask of the places at which effects may count down, and the ids whose turns they await.
+        self.timed = self.word(0, FULL_MASK)
         # Each value of the table, the fight or a side, by its name. A side's has a word for each.
         self.tallies: dict[str, Region] = {}
         self.records = self.words(0)

@@ -82,6 +82,12 @@ def read_value(wanted: Input, value: Any) -> Any:
     return values.tabulate(wanted.read, [value])
 
 
+def as_amount(wanted: Input, value: Any) -> Any:
+    """To be stored. A whole number that changes in play is given all of its range at once."""
+    is_amount = wanted.type.kind == "whole" and not is_known(value)
+    return values.loosened(value, wanted.min, wanted.max) if is_amount else value
+
+
 def _usable_entry(code: Code, who: Fighter, wanted: Input, name: Any) -> HeldEntry:
     if type(name) is not str:
         raise InputError(f"{wanted.label} must be known before the fight.")

@@ -97,12 +97,18 @@ class Program:
         return function
 
     def function(
-        self, key: Hashable, parameters: int, write: Callable[..., Any], arguments: Any
+        self,
+        key: Hashable,
+        parameters: int,
+        write: Callable[..., Any],
+        arguments: Any,
+        *,
+        at_once: bool = False,
     ) -> Function:
         if (function := self._functions.get(key)) is None:
             function = self._functions[key] = Function(parameters)
             self._compiled[function] = _Compiled(lambda code: write(code, *arguments), {}, set())
-            self._pending.append(function)
+            (self._compile if at_once else self._pending.append)(function)
         return function
 
     def keep_up_to_date(self, key: Hashable, formula: Callable[[Code, Fighter], Any]) -> None:
@@ -133,7 +139,9 @@ class Program:
         self._pending.reverse()
         for _ in range(_MOST_COMPILATIONS):
             if not self._pending:
-                self._pending = [each for each in self._in_use() if self._is_stale(each)]
+                # The small go first. If they find more that can change, the large then know of it.
+                stale = filter(self._is_stale, self._in_use())
+                self._pending = sorted(stale, key=lambda each: -len(self._compiled[each].reads))
             if not self._pending:
                 self._write_refreshers(settlers)
                 return

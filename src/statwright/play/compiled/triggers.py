@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statwright import limits
 from statwright.character.parameters import evaluate_arguments
@@ -16,6 +16,7 @@ from statwright.ir.expressions import (
     load,
     not_,
 )
+from statwright.ir.statements import is_harmless
 from statwright.play.compiled import uses
 from statwright.play.compiled.actions import ActionCompiler
 from statwright.play.compiled.code import Code
@@ -30,13 +31,16 @@ from statwright.play.compiled.fighters import (
     is_among,
 )
 from statwright.play.compiled.formulas import holds
-from statwright.play.compiled.kinds import WITH_TRIGGERS, Kind
+from statwright.play.compiled.kinds import OWN_RECORD, Kind
 from statwright.play.compiled.occasions import DECIDED, STOPPED, SUCCESS, Occasion, Outer
 from statwright.play.compiled.parameters import read_value
 from statwright.play.compiled.values import extreme, select, truth
 from statwright.rules.model.program import VALUE
 from statwright.rules.model.reserved import ACTOR, QUANTITY, RESULT, SELF, TARGET
 from statwright.rules.model.triggers import BYSTANDERS, GONE, Held, Trigger
+
+if TYPE_CHECKING:
+    from statwright.play.compiled.program import Program
 
 Changes = dict[str, Any]
 
@@ -53,11 +57,8 @@ def fire(code: Code, occasion: Occasion) -> Changes:
     """What triggers make of it: its changed parameters, and whether it is stopped or decided."""
     changes: Changes = {STOPPED: False, DECIDED: False, SUCCESS: False}
     program = code.program
-    if not any(
-        (occasion.edge, occasion.subject, name) in program.awaited for name in occasion.names
-    ):
+    if not (everyone := _holdings(program.kinds, occasion)):
         return changes
-    everyone = _holdings(program.kinds, occasion)
     triggers = [each.held.trigger for each in everyone]
     for trigger in triggers:
         changes |= {key: occasion.params[key] for key in trigger.changes if key in occasion.params}
@@ -71,18 +72,25 @@ def fire(code: Code, occasion: Occasion) -> Changes:
     listed = (outer.who if outer else None, occasion.actor, target)
     parties: list[Any] = [each for each in dict.fromkeys(listed) if each is not None]
 
-    def fire_for(earlier: Sequence[Fighter | Group], so_far: Changes, who: Fighter) -> Any:
-        is_new = not_(any_of(*(is_among(code, who, each) for each in earlier)))
-        return code.branch(is_new, partial(_fire_for, code, occasion, who, so_far), so_far.copy)
+    def fire_for(due: Sequence[Holding], place: int, so_far: Changes, who: Fighter) -> Any:
+        is_new = not_(any_of(*(is_among(code, who, each) for each in parties[:place])))
+        firing = partial(_fire_for, code, occasion, who, due, so_far)
+        return code.keep(code.branch(is_new, firing, so_far.copy))
 
-    for place, party in enumerate(parties):
-        if type(party) is Fighter:
-            changes = fire_for(parties[:place], changes, party)
-        elif everyone:
-            changes = fold_targets(code, party, changes, partial(fire_for, parties[:place]))
     watching = (each for each in everyone if each.held.trigger.roles & BYSTANDERS)
-    watchers = {kind: None for each in watching for kind in each.kinds}
-    changes = dict(fold_fighters(code, list(watchers), changes, partial(fire_for, parties)))
+    watchers = tuple({k: None for each in watching if _may_hold(code, each) for k in each.kinds})
+    for place, party in enumerate([*parties, None]):
+        holdings = _holdings(party.kinds if party else watchers, occasion)
+        concerned = (each for each in holdings if _may_concern(each, occasion, parties[place:]))
+        if not (due := [each for each in concerned if _may_hold(code, each)]):
+            continue
+        step = partial(fire_for, due, place)
+        if type(party) is Fighter:
+            changes = step(changes, party)
+        elif party:
+            changes = fold_targets(code, party, changes, step)
+        else:
+            changes = fold_fighters(code, watchers, changes, step)
     for mark, was in zip(marks, outer_marks, strict=True):
         code.set(mark, was)
     return changes
@@ -116,9 +124,17 @@ def _locals_read(code: Code, trigger: Trigger) -> set[str]:
     return roles | {name for each in formulas for name in each.locals_read}
 
 
+def _awaited(program: "Program", occasion: Occasion) -> list[Any]:
+    moments = ((occasion.edge, occasion.subject, name) for name in occasion.names)
+    return [each for each in moments if each in program.awaited]
+
+
 def _holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> list[Holding]:
-    effects = tuple([kind.effects(WITH_TRIGGERS) for kind in kinds])
-    key = kinds, effects, occasion[:2], *occasion.names, occasion.outer and occasion.outer.known_as
+    if not kinds:
+        return []
+    moments = _awaited(kinds[0].program, occasion)
+    effects = tuple([kind.effects(moment) for kind in kinds for moment in moments])
+    key = kinds, effects, *moments, occasion.outer and occasion.outer.known_as
     known: dict[Any, list[Holding]] = kinds[0].program.holdings
     if key not in known:
         known[key] = list(_find_holdings(kinds, occasion))
@@ -143,7 +159,8 @@ def _find_holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> Iterator[Hold
             if waits(held.trigger):
                 key: Any = id(held.trigger), held.entry and (kind, held.entry)
                 common[key] = Holding(held, (*(common[key].kinds if key in common else ()), kind))
-        for shape in kind.effects(WITH_TRIGGERS):
+        moments = _awaited(kind.program, occasion)
+        for shape in {shape: None for each in moments for shape in kind.effects(each)}:
             for trigger in filter(waits, kind.rules.effects[shape.source].triggers):
                 key = id(trigger), shape
                 others = common[key].kinds if key in common else ()
@@ -154,8 +171,9 @@ def _find_holdings(kinds: tuple[Kind, ...], occasion: Occasion) -> Iterator[Hold
     )
 
 
-def _fire_for(code: Code, occasion: Occasion, who: Fighter, changes: Changes) -> Changes:
-    holdings = [each for each in _holdings(who.kinds, occasion) if _may_hold(code, who, each)]
+def _fire_for(
+    code: Code, occasion: Occasion, who: Fighter, holdings: Sequence[Holding], changes: Changes
+) -> Changes:
     # An effect that one of these puts on is too late for this moment.
     had = [
         code.keep(who.read(code, each.effect.fact("on"))) if each.effect else True
@@ -169,16 +187,27 @@ def _fire_for(code: Code, occasion: Occasion, who: Fighter, changes: Changes) ->
             occasion.names[holding.held.trigger.moment.name],
             not_(changes[STOPPED]),
         )
-        changes = code.branch(is_due, run.consider, partial(dict, changes))
+        changes = code.keep(code.branch(is_due, run.consider, changes.copy))
     return changes
 
 
-def _may_hold(code: Code, who: Fighter, holding: Holding) -> bool:
-    """Most conditions never come about in a given fight, so their triggers are soon ruled out."""
-    if not (key := holding.held.trigger.condition):
-        return True
+def _may_concern(holding: Holding, occasion: Occasion, parties: Sequence[Fighter | Group]) -> bool:
+    """Whether they may have one of its roles, given which parties they may be."""
+    trigger, actors, targets = holding.held.trigger, [occasion.actor], [occasion.target]
+    if trigger.during and occasion.outer:
+        actors, targets = [occasion.outer.who], [occasion.actor, occasion.target]
+    concerned = [*actors * ("actor" in trigger.roles), *targets * ("target" in trigger.roles)]
+    possible = {kind for each in concerned if each and each in parties for kind in each.kinds}
+    return bool(trigger.roles & BYSTANDERS) or not possible.isdisjoint(holding.kinds)
+
+
+def _may_hold(code: Code, holding: Holding) -> bool:
+    """Most conditions never come about in a given fight, and most charges are never spent."""
+    trigger, anyone = holding.held.trigger, Fighter(OWN_RECORD, holding.kinds)
     with code.aside():
-        return condition(code, Fighter(who.record, holding.kinds), key) != 0
+        if trigger.recharges:
+            return bool(anyone.read(code, Fact("spent", holding.held.key)) != 0)
+        return not trigger.condition or condition(code, anyone, trigger.condition) != 0
 
 
 class TriggerCompiler(ActionCompiler):
@@ -279,15 +308,17 @@ class TriggerCompiler(ActionCompiler):
         return load(words.start + (self.who.side if self._trigger.once == "side" else 0), 0, 0, 1)
 
     def _running(self) -> Changes:
-        code, is_counted = self.code, self._can_set_off_others
+        code = self.code
         if code.firing.count(self._held.key) > 1:
             raise UnsupportedError(f"{self._held.label} sets itself off through others.")
-        if is_counted:
+        code.firing.append(self._held.key)
+        with code.aside() as block:
+            changes: Changes = code.attempt(self._if_it_applies, self._changes)
+        code.firing.pop()
+        if is_counted := self._can_set_off_others and not all(map(is_harmless, block)):
             code.set(self._is_running, 1)
             code.increase(code.memory.depth)
-        code.firing.append(self._held.key)
-        changes: Changes = code.attempt(self._if_it_applies, self._changes)
-        code.firing.pop()
+        code.block += block
         if is_counted:
             code.set(self._is_running, 0)
             code.increase(code.memory.depth, -1)

@@ -6,6 +6,7 @@ from typing import Any
 
 from statwright import limits
 from statwright.ir.expressions import (
+    FULL_MASK,
     Expr,
     Region,
     Word,
@@ -13,13 +14,16 @@ from statwright.ir.expressions import (
     any_of,
     assuming,
     below,
+    bit,
     checked,
     equal,
     floor_divide,
     lesser,
     load,
     not_,
+    overlap,
     select,
+    union,
 )
 from statwright.play.compiled import checks, durations, uses
 from statwright.play.compiled.actions import ActionCompiler, call_action
@@ -90,12 +94,13 @@ def begin(code: Code) -> None:
         (memory.round, 1),
         (memory.place, 0),
         (memory.passes, 0),
-        (memory.timed, 1),
+        (memory.timed, FULL_MASK),
     ):
         code.set(word, first)
     code.set(memory.actor, memory.order[0])
     _age(
         code,
+        FULL_MASK,
         lambda code, who: durations.count_from_start(code, who, equal(who.record, memory.actor)),
         "begin",
     )
@@ -107,7 +112,7 @@ def begin(code: Code) -> None:
 def leave(code: Code) -> None:
     """The fight is over, and all that lasts only for a fight goes."""
     _pass_time_for_all(code, "fight", "after")
-    _age(code, lambda code, who: durations.count_from_start(code, who, False), "leave")
+    _age(code, FULL_MASK, lambda code, who: durations.count_from_start(code, who, False), "leave")
     for_each_fighter(
         code, code.program.kinds, lambda who: who.by_kind(code, partial(uses.start_turn, code))
     )
@@ -119,7 +124,7 @@ def leave(code: Code) -> None:
 def end_turn(code: Code) -> None:
     actor = _actor(code)
     code.only_if(_is_present(actor), partial(_pass_time, code, actor, "turn", "after"))
-    _age(code, durations.reach_turn, "turn", "now", actor.id)
+    _age(code, bit(actor.id), durations.reach_turn, "turn", "now", actor.id)
 
 
 def next_turn(code: Code, hurry: Word) -> None:
@@ -137,7 +142,8 @@ def next_turn(code: Code, hurry: Word) -> None:
             code.only_if(not_(again), lambda: code.run("round", _next_round))
         who = Fighter(code.let(memory.order[place]), code.program.kinds)
         # A new round may have ended the fight, and left nobody to stop at.
-        is_calm = not_(any_of(memory.timed, memory.changed))
+        is_due = overlap(memory.timed, union(bit(place), bit(who.id)))
+        is_calm = not_(any_of(is_due, memory.changed))
         is_skipped = all_of(is_hurrying, is_calm, who.read(code, ("idle",), _is_idle))
         if has_passes:
             goes_again = load(who.record, memory.offset(("again",)), 0, 1)
@@ -150,13 +156,18 @@ def next_turn(code: Code, hurry: Word) -> None:
 
 def _is_idle(code: Code, who: Fighter) -> Word:
     """Whether their turn would change nothing, where no effect is counting down."""
+    spent = (truth(who.read(code, fact)) for fact in who.kind.look_up(TURN_FACTS))
+    # That is a word of its own, since it changes far less often.
+    return all_of(who.read(code, ("quiet",), _is_quiet), not_(any_of(*spent)))
+
+
+def _is_quiet(code: Code, who: Fighter) -> Word:
     fight = who.kind.rules.fight
     is_awaited = any(each[1:] == ("time", "turn") for each in code.program.awaited)
     acting = (shape.fact("on") for shape in who.effects() if shape.valued or shape.each_turn)
-    to_do = (truth(who.read(code, fact)) for fact in (*acting, *who.kind.look_up(TURN_FACTS)))
-    is_quiet = holds(code, who, fight.dead)
-    is_quiet = any_of(is_quiet, not is_awaited and holds(code, who, fight.out))
-    return all_of(is_quiet, not_(any_of(_is_called_for(code, who), *to_do)))
+    to_do = (truth(who.read(code, fact)) for fact in acting)
+    is_away = any_of(holds(code, who, fight.dead), not is_awaited and holds(code, who, fight.out))
+    return all_of(is_away, not_(any_of(_is_called_for(code, who), *to_do)))
 
 
 def _is_called_for(code: Code, who: Fighter) -> Word:
@@ -218,34 +229,34 @@ def _start_turn(code: Code, *, counting: Word) -> None:
         if late:
             actor.by_kind(code, count_late)
 
-    _age(code, reach, "place", counting)
+    _age(code, union(bit(memory.place), bit(actor.id)), reach, "place", counting)
     code.only_if(_is_present(actor), start)
 
 
-def _age(code: Code, write: Callable[..., None], name: str, *arguments: Any) -> None:
-    """Do this to everyone who has an effect that counts rounds or waits for a turn."""
+def _age(code: Code, due: Word, write: Callable[..., None], name: str, *arguments: Any) -> None:
+    """Do this to everyone who may have an effect that is timed by a place or an id in `due`."""
+    timed = code.memory.timed
 
     def aged(code: Code, who: Fighter, *given: Any) -> None:
         write(code, who, *given)
         notice(code, who)
 
-    def if_timed(is_any: Word, who: Fighter) -> Word:
-        is_timed = code.let(who.read(code, ("timed",), durations.is_timed))
-        code.only_if(is_timed, partial(who.run, code, name, aged, *arguments))
-        return any_of(is_any, is_timed)
+    def if_due(who: Fighter) -> None:
+        mask = who.read(code, ("timed",), durations.timed_mask)
+        code.only_if(overlap(mask, due), partial(who.run, code, name, aged, *arguments))
+        code.set(timed, union(timed, mask))
 
     def sweep() -> None:
         # What sets a trigger off on the way may put on more.
-        code.set(code.memory.timed, 0)
-        is_any = fold_fighters(code, kinds, False, if_timed)
-        code.set(code.memory.timed, any_of(code.memory.timed, is_any))
+        code.set(timed, 0)
+        for_each_fighter(code, kinds, if_due)
 
     if kinds := [
         k
         for k in code.program.kinds
         if durations.timed_effects(code, Fighter(code.memory.actor, (k,)))
     ]:
-        code.only_if(code.memory.timed, sweep)
+        code.only_if(overlap(timed, due := code.let(due)), sweep)
 
 
 def _pass_time(code: Code, who: Fighter, time: str, edge: Edge, *, is_shared: bool = False) -> None:
@@ -322,6 +333,6 @@ def _next_round(code: Code) -> None:
     _pass_time_for_all(code, "round", "after")
     kinds = [k for k in code.program.kinds if (a := k.rules.actions.get(END_ROUND)) and a.steps]
     for_each_fighter(code, kinds, lambda who: who.by_kind(code, end_for))
-    _age(code, between_rounds, "between rounds")
+    _age(code, union(bit(BETWEEN_ROUNDS), bit(0)), between_rounds, "between rounds")
     code.increase(code.memory.round)
     _pass_time_for_all(code, "round", "before")

@@ -4,7 +4,7 @@ from statwright.character.entry_arguments import usable_entries
 from statwright.ir.expressions import Word, all_of, any_of, greater, lesser, select
 from statwright.language.scalar.compiler import Params
 from statwright.play.compiled.code import Code
-from statwright.play.compiled.facts import TURN_FACTS, Fact
+from statwright.play.compiled.facts import TURN_FACTS, Fact, Facts
 from statwright.play.compiled.fighters import Fighter, HeldEntry
 from statwright.play.compiled.formulas import evaluate
 from statwright.play.compiled.values import loosened, total, truth, whole
@@ -19,10 +19,10 @@ def charges_left(code: Code, who: Fighter, action: Action, params: Params) -> Wo
     return whole(evaluate(code, who, action.charges, params)) - spent
 
 
-def spend_charge(code: Code, who: Fighter, action: Action, params: Params) -> None:
+def spend_charge(code: Code, who: Fighter, action: Action, params: Params) -> Facts:
     code.refuse_if(charges_left(code, who, action, params) < 1)
     fact = Fact("spent", charges_key(action, params))
-    who.write(code, {fact: loosened(who.read(code, fact) + 1, 0, None)})
+    return _spend(code, who, {fact: loosened(who.read(code, fact) + 1, 0, None)})
 
 
 def has_parts_for(code: Code, who: Fighter, action: Action) -> Word:
@@ -33,9 +33,9 @@ def has_parts_for(code: Code, who: Fighter, action: Action) -> Word:
     return any_of(is_repeat, all_of(*(_left(code, who, key) >= n for key, n in taken)))
 
 
-def spend_parts(code: Code, who: Fighter, action: Action, params: Params) -> None:
+def spend_parts(code: Code, who: Fighter, action: Action, params: Params) -> Facts:
     if not who.kinds[0].rules.fight.parts:
-        return
+        return {}
     repeats = Fact("turn", action.repeats_key)
     had, taken = code.keep(who.read(code, repeats)), _parts_taken(code, who, action)
     is_first, facts = had < 1, {}
@@ -43,7 +43,14 @@ def spend_parts(code: Code, who: Fighter, action: Action, params: Params) -> Non
         spent = select(is_first, lesser(count, _left(code, who, key)), 0)
         facts[Fact("turn", key)] = loosened(who.read(code, Fact("turn", key)) + spent, None, None)
     more = greater(0, _times_in_a_turn(code, who, action, params) - 1) if taken else 0
-    who.write(code, facts | {repeats: select(is_first, more, greater(0, had - 1))})
+    return _spend(code, who, facts | {repeats: select(is_first, more, greater(0, had - 1))})
+
+
+def _spend(code: Code, who: Fighter, counts: Facts) -> Facts:
+    """Gives them as they were."""
+    before: Facts = code.keep({fact: who.read(code, fact) for fact in counts})
+    who.write(code, counts)
+    return before
 
 
 def regain_part(code: Code, who: Fighter, part: str) -> None:

@@ -221,8 +221,8 @@ def one_of(index: Word, constants: Sequence[Any]) -> Any:
 def every_case(values: Sequence[Any], widest: int, most: int) -> tuple[Word, list[tuple[Any, ...]]]:
     """The constants that these values can be, and which of those they are.
 
-    Of a number that has more than `widest` values, those near 0 are taken. Any other stops the
-    program.
+    Of a number that has over twice `widest` values, that many near 0 are taken. Any other stops
+    the program.
     """
     indexed = [_cases(each, widest, most) for each in values]
     if prod(len(options) for _, options in indexed) > most:
@@ -241,6 +241,7 @@ def _cases(value: Any, widest: int, most: int) -> tuple[Word, Sequence[Any]]:
     if type(value) is Choice:
         return value.index, value.options
     domain = Domain.of(value)
+    widest *= 1 + (domain.high - domain.low < 2 * widest)
     low = max(domain.low, min(-widest // 8, domain.high - widest + 1))
     high = min(domain.high, low + widest - 1)
     index = ir.checked(domain.encode(value), low, high) - low

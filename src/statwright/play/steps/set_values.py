@@ -81,8 +81,8 @@ def _compile_input_change(
 ) -> Any:
     from statwright.play.compiled.facts import Fact
     from statwright.play.compiled.formulas import Evaluator
-    from statwright.play.compiled.parameters import is_outside, read_value
-    from statwright.play.compiled.values import arithmetic, is_known, loosened
+    from statwright.play.compiled.parameters import as_amount, is_outside, read_value
+    from statwright.play.compiled.values import arithmetic
 
     code, value = run.code, run.code.keep(run.evaluate(formula, params))
 
@@ -100,8 +100,7 @@ def _compile_input_change(
             new = read_value(wanted, new)
         except InputError as error:
             raise RefusedError(error.problem) from None
-        is_amount = wanted.type.kind == "whole" and not is_known(new)
-        return loosened(new, wanted.min, wanted.max) if is_amount else new
+        return as_amount(wanted, new)
 
     return who.by_group(code, lambda kind: kind.rules, stored)
 

@@ -9,7 +9,7 @@ from statwright.analysis.forecast.fights.loop import Loop
 from statwright.analysis.forecast.fights.roster import Roster
 from statwright.analysis.forecast.lineup import Assumptions
 from statwright.analysis.forecast.tactics import Tactics
-from statwright.ir.expressions import Expr, UnsupportedError
+from statwright.ir.expressions import FULL_MASK, Expr, UnsupportedError
 from statwright.ir.memory import Machine
 from statwright.play.compiled.code import RUN_AGAIN
 
@@ -50,7 +50,7 @@ class Arena:
             machine.write(
                 memory.tallies[name], (lineup.tallies.value(rules, name, s) for s in (1, 2))
             )
-        words = {memory.state_size: memory.size, memory.timed: 1}
+        words = {memory.state_size: memory.size, memory.timed: FULL_MASK}
         words |= {loop.is_under_way: order is not None, loop.is_spent: lineup.spent}
         if order:
             words |= {

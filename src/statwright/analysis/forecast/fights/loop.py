@@ -101,7 +101,8 @@ class Loop:
                 self.moves.start(code, actor, off_turn=False)
 
     def _play_to_end(self, code: Builder, is_one_turn: Expr) -> None:
-        steps = code.mutable(0)
+        # Lining up and counting take about a step for each fighter.
+        steps = code.mutable(self.memory.places)
         with code.repeat_while(self.goes_on):
             with code.when(not_(self.moves.mover)):
                 code.give_if(is_one_turn)

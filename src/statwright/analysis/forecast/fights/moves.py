@@ -1,7 +1,7 @@
 """Follow a fighter's tactics: choose a move and its targets, and take it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from statwright.analysis import limits
 from statwright.analysis.forecast.fights.referee import AFFORDABLE, Referee
@@ -23,6 +23,7 @@ from statwright.ir.expressions import (
     load,
     look_up,
     not_,
+    overlap,
     select,
 )
 from statwright.ir.statements import Function
@@ -51,20 +52,26 @@ class Moves:
         self.rules = Region((MOST_REPEATS * len(options) + self._lists.size) * _RULE_SIZE)
         self.focus, self.catches, self.first_round = Region(2), Region(2), Region()[0]
         self.uses = Region(len(options) + 1)
+        # A trial changes one kind's rules, so the others' are met again and again.
+        self._lists_of = lru_cache(maxsize=4 * len(program.kinds))(self._encoded)
 
     def words(self, tactics: Tactics) -> Iterator[tuple[Region, list[int]]]:
         """What to write, to have these tactics followed."""
         starts, words = [], list[int]()
         for kind in self._program.kinds:
-            for off_turn in (False, True):
+            for own in self._lists_of(tactics.rules.get(kind, ())):
                 starts.append(len(words))
-                for rule in tactics.rules.get(kind, ()):
-                    if rule.options[0].is_off_turn == off_turn:
-                        words += _words_of(rule, self._bits)
-                words += [0] * _RULE_SIZE
+                words += own
         yield from ((self._lists, starts), (self.rules, words))
         levels = [tactics.reactions.get(each, 0) for each in self._program.reactions]
         yield self._program.reaction_levels, levels
+
+    def _encoded(self, rules: tuple[Rule, ...]) -> tuple[list[int], list[int]]:
+        """Those for their own turn, and those for the turns of others."""
+        lists: tuple[list[int], list[int]] = [], []
+        for rule in rules:
+            lists[rule.options[0].is_off_turn].extend(_words_of(rule, self._bits))
+        return lists[0] + [0] * _RULE_SIZE, lists[1] + [0] * _RULE_SIZE
 
     def list_of(self, fighter: Word, *, off_turn: bool) -> Word:
         return self.rules.start + self._lists[load(fighter, KIND) * 2 + off_turn]
@@ -84,7 +91,7 @@ class Moves:
         affordable = code.let(load(me, self._memory.offset(AFFORDABLE)))
         is_sought = code.mutable(option > 0)
         with code.repeat_while(is_sought):
-            with code.when(any_of(is_begun, Expr("and", (affordable, load(rule, _COST))) > 0)):
+            with code.when(any_of(is_begun, overlap(affordable, load(rule, _COST)))):
                 with code.when(is_plain := code.let(load(rule, _IS_PLAIN))):
                     code.set(times, code.call(referee.take, option, me, foe))
                 with code.when(not_(is_plain)):
@@ -241,9 +248,9 @@ def _has_share(fighter: Word, at_most: Word, above: Word) -> Word:
 
 
 def _words_of(rule: Rule, bits: Mapping[Option, int]) -> Iterator[int]:
+    is_for_any_foe = rule.aim <= Aim.FOE and not (any(rule.when) or rule.whom)
     for option in rule.options:
-        is_area = any(each.is_area for each in option.chain)
-        is_plain = rule.aim <= Aim.FOE and rule.when == When() and not (rule.whom or is_area)
+        is_plain = is_for_any_foe and not option.leads_to_area
         yield from (
             option.number,
             bits[option],

@@ -1,7 +1,8 @@
 """What the loop of a fight asks of the rules, and those same functions compiled."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from statwright.analysis import limits
@@ -19,10 +20,15 @@ from statwright.play.compiled.formulas import evaluate
 from statwright.play.compiled.kinds import Kind
 from statwright.play.compiled.parameters import read_params
 from statwright.play.compiled.program import Program
-from statwright.play.compiled.values import total
+from statwright.play.compiled.values import loosened, total
+from statwright.rules.model.procedures import Action
 
 # The key of a word in each record, which has the `cost_bits` that their turn still allows.
 AFFORDABLE = ("affordable",)
+# Code that is shared takes about twice as long to compile.
+_FEWEST_THAT_SHARE = 3
+
+Chosen = tuple[tuple[str, Any], ...]
 
 
 class Referee(NamedTuple):
@@ -53,13 +59,19 @@ def compiled_referee(
         def dispatch(code: Code, number: Word, taker: Word, target: Word) -> None:
             def call(option: Option) -> None:
                 who, kinds = Fighter(taker, (option.kind,)), _possible_targets(program, option)
-                code.give(code.run(write, _giving(write), option, who, Fighter(target, kinds)))
+                like, chosen = shared[option]
+                code.give(
+                    code.run(write, _giving(write), like, chosen, who, Fighter(target, kinds))
+                )
 
+            # The last are compiled first. What they put on may change the code of all the others.
+            ordered = sorted(among, key=lambda each: bool(each.effects))
             if among:
-                code.switch(number, {each.number: partial(call, each) for each in among})
+                code.switch(number, {each.number: partial(call, each) for each in ordered})
 
         return program.entry(dispatch, 3)
 
+    shared = dict(_sharing(options))
     program.keep_up_to_date(AFFORDABLE, partial(_affordable, cost_bits(options)))
     areas = [each for each in options if each.is_area]
     return Referee(
@@ -71,12 +83,30 @@ def compiled_referee(
         next_turn=program.entry(turns.next_turn, 1),
         leave=program.entry(turns.leave) if rests else Function(),
         is_fresh=by_option(_is_fresh, [each for each in options if each.effects]),
-        catches=by_option(lambda code, o, who, _: _count(code, o, who, o.action.catches), areas),
-        most_targets=by_option(
-            lambda code, o, who, _: _count(code, o, who, o.action.most_targets), areas
-        ),
+        catches=by_option(partial(_count, attrgetter("catches")), areas),
+        most_targets=by_option(partial(_count, attrgetter("most_targets")), areas),
         rests=[program.entry(partial(_rest, each), 1) for each in rests],
     )
+
+
+def _sharing(options: Sequence[Option]) -> Iterator[tuple[Option, tuple[Option, Chosen]]]:
+    """For each, the option whose code it runs, and with what chosen.
+
+    Those that differ only in a number, such as the level of a slot, pass it at run time.
+    """
+    alike: dict[Hashable, list[Option]] = {}
+    for each in options:
+        others = [(key, type(value) is int or (value,)) for key, value in each.chosen.items()]
+        alike.setdefault((id(each.move), each.in_routine, *others), []).append(each)
+    for group in alike.values():
+        numbers = [key for key, value in group[0].chosen.items() if type(value) is int]
+        values = {key: [each.chosen[key] for each in group] for key in numbers}
+        for each in group:
+            if len(group) < _FEWEST_THAT_SHARE:
+                yield each, (each, tuple(each.chosen.items()))
+            else:
+                passed = {k: loosened(each.chosen[k], min(v), max(v)) for k, v in values.items()}
+                yield each, (group[0], tuple((each.chosen | passed).items()))
 
 
 def _giving(write: Callable[..., Word]) -> Callable[..., None]:
@@ -87,20 +117,29 @@ def _possible_targets(program: Program, option: Option) -> tuple[Kind, ...]:
     return tuple(k for k in program.kinds if k.side != option.kind.side or not option.is_for_foes)
 
 
-def _given(option: Option, target: Fighter) -> dict[str, Any]:
-    given = option.move.typed | option.chosen
+def _given(option: Option, chosen: Chosen, target: Fighter) -> dict[str, Any]:
+    given = option.move.typed | dict(chosen)
     if wanted := option.action.target:
         given[wanted.key] = Group(target.kinds) if wanted.several else target
     return given
 
 
-def _take(code: Code, option: Option, who: Fighter, target: Fighter) -> Word:
-    action = option.action
+def _take(code: Code, option: Option, chosen: Chosen, who: Fighter, target: Fighter) -> Word:
+    action, run = option.action, ActionCompiler(code, who, option.action)
     held = {key: HeldEntry(who, *each[:2]) for key, each in option.move.params.items()}
     times = code.keep(evaluate(code, who, option.times, held)) if option.times else 1
     code.refuse_if(any_of(times < 1, not_(uses.has_parts_for(code, who, action))))
-    ActionCompiler(code, who, action).run(_given(option, target), takes_parts=action.is_move)
-    return lesser(times, limits.ATTACKS_A_TURN)
+    unspent = run.read_params(_given(option, chosen, target), takes_parts=action.is_move)
+
+    def go_ahead() -> Word:
+        run.run_steps()
+        run.finish()
+        return lesser(times, limits.ATTACKS_A_TURN)
+
+    # Most refusals come before any other change, so this spares saving the whole state.
+    taken: Word = code.attempt(go_ahead, 0)
+    code.only_if(not_(taken), partial(who.write, code, unspent))
+    return taken
 
 
 def _affordable(bits: Mapping[Option, int], code: Code, who: Fighter) -> Any:
@@ -116,16 +155,23 @@ def _affordable(bits: Mapping[Option, int], code: Code, who: Fighter) -> Any:
     )
 
 
-def _is_fresh(code: Code, option: Option, who: Fighter, target: Fighter) -> Word:
+def _is_fresh(code: Code, option: Option, _: Chosen, who: Fighter, target: Fighter) -> Word:
     is_aimed = bool(option.action.target)
     holders = ((who if is_own or not is_aimed else target, name) for name, is_own in option.effects)
     return not_(any_of(*(has_effect(code, holder, name) for holder, name in holders)))
 
 
-def _count(code: Code, option: Option, who: Fighter, formula: Formula | None) -> Word:
-    if not formula:
+def _count(
+    formula_of: Callable[[Action], Formula | None],
+    code: Code,
+    option: Option,
+    chosen: Chosen,
+    who: Fighter,
+    _: Fighter,
+) -> Word:
+    if not (formula := formula_of(option.action)):
         return 0
-    params = read_params(code, who, option.action, _given(option, who))
+    params = read_params(code, who, option.action, _given(option, chosen, who))
     for name, let in option.lets_for(formula):
         params[name] = code.keep(evaluate(code, who, let, params))
     return greater(1, evaluate(code, who, formula, params))

@@ -31,7 +31,7 @@ _RESULTS, UNDECIDED, _ANYONE_DOWN, _ANYONE_DEAD, _FIRST_DOWN, ROUNDS = 0, 3, 4, 
 _FIGHTERS = ROUNDS + MOST_ROUNDS
 _DOWN, _DEAD, _LEFT, _SUPPLIES = range(4)
 # What a side plays for. Beside winning, these tell apart fights that end alike.
-_ALL_POINTS, _A_DEATH, _A_FALL, _A_WHOLE_SUPPLY = 256, 32, 16, 24
+_ALL_POINTS, _A_DEATH, _A_FALL, _A_WHOLE_SUPPLY = 256, 32, 16, 12
 
 
 class Totals:
