@@ -41,6 +41,18 @@ def test_each_campaign_keeps_its_own_characters(table):
     assert roster(table) == ["Ada"]
 
 
+def test_only_one_that_is_not_open_is_deleted_and_its_id_is_not_used_again(table, tmp_path):
+    table.campaign.new("vers", "Ada")
+    first, made = ids(table)["table"], make(table, "Friday")
+    assert table.gm.delete(f"/api/campaigns/{first}").status_code == 409
+    switch(table, "Friday")
+    table.gm.delete(f"/api/campaigns/{first}").raise_for_status()
+    assert ids(table) == {"Friday": made["id"]}
+    assert [each.name for each in tmp_path.glob("*.campaign")] == ["friday.campaign"]
+    assert table.gm.delete(f"/api/campaigns/{first}").status_code == 404
+    assert make(table, "table")["id"] != first
+
+
 def test_a_name_is_only_text(table, tmp_path):
     names = ["../out", "..", "/etc/x", r"C:\x", "~", "<b>&", "CON", "🎲", "𠮷" * 80, "a/b", "a?b"]
     files = {tmp_path / make(table, name)["file"] for name in names}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from statwright.errors import CampaignError
 from statwright.service.campaign import Campaign
-from statwright.service.files.campaign_folder import CampaignFolder
+from statwright.service.files.campaign_folder import CampaignFolder, ListedCampaign
 from statwright.service.folder_index import campaign_id, data_folder
 from statwright.service.sharing import links
 from statwright.storage.links import Link
@@ -88,6 +88,10 @@ class Site:
             self.open = prepared
             former.close()
             return prepared.authenticator.gm if prepared.authenticator else None
+
+    def delete(self, campaign: str) -> ListedCampaign:
+        with self._switching:
+            return self.folder.delete(campaign, keeping=self.campaign.path)
 
     def _prepare(self, campaign: Campaign, gm: Link | None) -> OpenCampaign:
         self.folder.end_revoked_links(campaign)

@@ -1,4 +1,4 @@
-"""List, make, rename and switch between the campaigns of one folder."""
+"""List, make, rename, delete and switch between the campaigns of one folder."""
 
 import os
 import re
@@ -82,6 +82,22 @@ class CampaignFolder:
         with self._index() as index:
             index.names[self.find(campaign).file] = self._unused(name, besides=campaign)
         return self.find(campaign)
+
+    def delete(self, campaign: str, *, keeping: Path) -> ListedCampaign:
+        """`keeping` is the one that is open."""
+        with self._index() as index:
+            found = self.find(campaign)
+            if campaign == campaign_id(keeping):
+                raise ConflictError(f"{found.name} is open. Open another campaign first.")
+            if (path := self.path / found.file).parent != self.path:
+                raise ConflictError(f"{found.name} is not in the data folder. Delete its file.")
+            with explain_os_errors("delete", path):
+                path.unlink(missing_ok=True)
+            # Its entry stays, so that no new campaign gets its path, and with that its id.
+            index.names[path.name] = path.stem
+            if path == self._first:
+                self._first = keeping
+        return found
 
     @contextmanager
     def switching(self, former: Campaign, campaign: str) -> Iterator[Campaign]:

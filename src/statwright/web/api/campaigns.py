@@ -45,6 +45,12 @@ def rename_campaign(user: GM, campaign: str, body: CampaignName) -> ListedCampai
     return user.site.folder.rename(campaign, body.name)
 
 
+@api("DELETE /campaigns/{campaign}", remembered=False)
+def delete_campaign(user: GM, campaign: str) -> ListedCampaign:
+    """Delete the file of one that is not open. This cannot be undone."""
+    return user.site.delete(campaign)
+
+
 @api("POST /campaigns/{campaign}/open", remembered=False)
 def open_campaign(user: GM, campaign: str) -> ListedCampaign:
     """Serve this one. Players' links to the former work again once that is opened again."""
