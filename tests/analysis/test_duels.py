@@ -31,6 +31,7 @@ def test_attributes_and_items_are_priced_in_wins(arms):
     report = sw.balance(arms, sample=100)
     duels = report.studies[0].duels
     assert duels.tested_on.endswith("with Axe") and duels.no_effect == ["Hat"]
+    assert duels.refused == ["Maul"] and "Maul" in balance_html(report)
     worth = {each.label: each for each in (*duels.attributes, *duels.items)}
     verdicts = {label: each.verdict for label, each in worth.items() if each.verdict}
     assert verdicts == {"Charm": "never", "Pike": "always", "Pin": "never", "Anchor": "never"}

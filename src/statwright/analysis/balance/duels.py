@@ -64,7 +64,7 @@ def _gain(run: Run) -> float:
 
 def armed(character: Character, duels: Duels, like: Sequence[str] | None) -> Character:
     """With a middling weapon of the catalogue, or else with those named, as far as the game has."""
-    weapons = [item for item, made in _with_each(character) if item.name in _weapons(made)]
+    weapons = [item for item, made in _with_each(character, []) if item.name in _weapons(made)]
     if like is not None:
         weapons = [each for each in weapons if each.name in like]
     step = max(1, len(weapons) // _WEAPONS_SAMPLED)
@@ -130,7 +130,7 @@ def _item_worth(
 ) -> Iterator[DuelWorth]:
     """A weapon takes the place of theirs. Anything else is added or, if theirs, removed."""
     held, tested = _weapons(fighter), 0
-    for item, made in _with_each(fighter):
+    for item, made in _with_each(fighter, study.refused):
         is_weapon, has_it = item.name in _weapons(made), made == fighter
         try:
             if is_weapon:
@@ -154,13 +154,15 @@ def _item_worth(
             yield DuelWorth(label=item.name, kind=kind, gain=gain, price=paid[0] if paid else None)
 
 
-def _with_each(character: Character) -> Iterator[tuple[ListedItem, Character]]:
-    """With each item that they can take, or have."""
+def _with_each(character: Character, refused: list[str]) -> Iterator[tuple[ListedItem, Character]]:
+    """With each item that they can take, or have. The others are added to `refused`."""
     for owner in character.state.rules.lists.values():
         own = [each.name for each in character.record.entries if each.list == owner.key]
         for name in dict.fromkeys([*own, *item_names(character.state, owner)]):
-            with suppress(StatwrightError):
+            try:
                 yield ListedItem(owner, name), with_one_of(owner.key, [name], character, name)
+            except StatwrightError:
+                refused.append(name)
 
 
 def _weapons(character: Character) -> list[str]:

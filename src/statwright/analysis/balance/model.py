@@ -137,6 +137,8 @@ class DuelStudy(Struct, kw_only=True):
     # Items that bring this character nothing that a fight reads, and those past the limit.
     no_effect: list[str] = []
     untested: list[str] = []
+    # Those that this character cannot take.
+    refused: list[str] = []
 
 
 class GameStudy(Struct, kw_only=True):
