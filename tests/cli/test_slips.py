@@ -50,6 +50,10 @@ def test_a_name_that_just_misses_an_item_is_pointed_out(table, typed, meant):
     assert f"only a name. The catalogue's item is '{meant}'" in table(f"add Bram gear '{typed}'")
 
 
+def test_an_item_whose_name_starts_as_typed_is_pointed_out_first(table):
+    assert "item is 'Shield spell'" in table("add Wyn spells Shield")
+
+
 @pytest.mark.parametrize("typed", ["Rope", "Gold", "plate --own", "Sword damage=1d8"])
 def test_a_thing_of_ones_own_gets_no_notice(table, typed):
     assert table(f"add Bram gear {typed}") == f"Bram {typed.split()[0]} added to Gear."

@@ -119,7 +119,10 @@ class Catalogue:
             {self.label(key): key for key in self.raw_items},
         )
         having = (label for label in labels if words <= set(entry_key(label).split()))
-        return labels.get(min(having, key=len, default=None) or find_likely_typo(name, labels))
+        ranked = sorted(
+            having, key=lambda each: (not entry_key(each).startswith(entry_key(name)), len(each))
+        )
+        return labels.get(ranked[0] if ranked else find_likely_typo(name, labels))
 
     def label(self, key: str) -> str:
         versions = (each.raw for each in reversed(list(self.raw_items[key].values())))

@@ -146,7 +146,9 @@ def _instruction(spec: StepSpec, env: Environment) -> Instruction | None:
 
 
 def turn_part(name: str, context: CompileContext) -> str:
-    look_up("part of a turn", name, context.spec.fight.parts if context.spec.fight else {})
+    if not (parts := context.spec.fight and context.spec.fight.parts):
+        raise InputError(f"A turn has no parts yet. Put {name} = 1 under [fight.parts].")
+    look_up("part of a turn", name, parts)
     return fold(name)
 
 
