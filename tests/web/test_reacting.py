@@ -1,5 +1,7 @@
 """Reactions, charges, the parts of a turn and the table's values, as each user gets them."""
 
+import re
+
 import pytest
 
 from statwright.service.sharing import links, versions
@@ -29,6 +31,24 @@ def values(client):
 
 def version(campaign, name):
     return versions.visible_version(User(campaign, links.player_link(campaign, name)))
+
+
+def test_a_move_that_is_on_offer_as_a_reaction_has_no_second_button(shared):
+    campaign = shared.campaign
+    for name in ("Wyn", "Imp"):
+        campaign.new("dnd-5e", name, method="entered")
+    campaign.add("Wyn", "classes", "Wizard")
+    campaign.add("Wyn", "spells", "Shield spell")
+    campaign.start_fight([("Imp", 2)], against=[("Wyn", 1)])
+    pages = [(shared.gm, "/tracker"), (shared.player("Wyn"), "/")]
+
+    def has_move():
+        texts = (client.get(path, follow_redirects=True).text for client, path in pages)
+        return [bool(re.search(r'class="chip move[^>]*>Shield spell', each)) for each in texts]
+
+    assert has_move() == [True, True]
+    campaign.attack("Imp", "Wyn", params={"roll": 10})
+    assert has_move() == [False, False]
 
 
 def test_an_offer_goes_to_the_gm_and_its_holder_while_they_can_afford_it(shared, start):

@@ -30,12 +30,25 @@ def test_an_offer_comes_and_goes_on_both_screens(both):
     expect(dialog).to_contain_text("needs a target")
     dialog.get_by_role("radio", name="Imp").check()
     press(dialog, "React")
-    expect(gm.locator("#reactions button")).to_have_text(["Parry"])
+    expect(gm.locator("#reactions .chip")).to_have_text(["Parry"])
     assert campaign["Imp"]["hp"] == 7
     press(gm, "Ada reacts with Parry")
     expect(phone.locator("#reactions")).to_be_hidden()
     expect(phone.locator("#turn-bar [data-use]")).to_have_accessible_name("Reaction: 0 of 1 left")
     assert (campaign["Ada"]["hp"], campaign["Imp"]["hp"]) == (10, 10)
+
+
+def test_an_offer_that_is_dismissed_stays_away_from_that_screen_alone(both):
+    campaign, gm, phone = both
+    campaign.attack("Imp", "Ada", params=HIT)
+    press(phone, "Dismiss Parry, Retort")
+    expect(phone.locator("#reactions")).to_be_hidden()
+    campaign.set_table_value("fear", 2)
+    expect(phone.locator("[data-value='Fear'] b")).to_have_text("2")
+    expect(phone.locator("#reactions")).to_be_hidden()
+    expect(gm.locator("#reactions .chip")).to_have_count(2)
+    campaign.attack("Imp", "Ada", params=HIT)
+    expect(phone.locator("#reactions .chip")).to_have_count(2)
 
 
 def test_the_gm_sets_a_value_and_a_player_their_own_switch(both):

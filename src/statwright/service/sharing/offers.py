@@ -70,10 +70,16 @@ def offers(user: User, actors: Sequence[Saved]) -> list[MoveButton]:
 
 
 def turn_moves(user: User, actor: Saved) -> list[MoveButton]:
-    """Every move that they can make in a fight: those on others, then those with no target."""
+    """Every move that they can make in a fight: those on others, and those with no target."""
     state = actor.character.state
     alone = (each for each in every_move(state) if each.action.is_move and not each.action.target)
-    return offers(user, [actor]) + _buttons_for(state, [m for m in alone if may_be_taken(state, m)])
+    unaimed = _buttons_for(state, [each for each in alone if may_be_taken(state, each)])
+
+    def is_common(move: MoveButton) -> bool:
+        return move.action in state.rules.actions and move.action != ATTACK and not move.using
+
+    # A phone shows only the first few, so those that everyone has go last.
+    return sorted(offers(user, [actor]) + unaimed, key=is_common)
 
 
 def off_turn_moves(actor: Saved) -> list[MoveButton]:
