@@ -138,6 +138,7 @@ def test_its_words(campaign):
         "Odds & <Ends> A game of everything.",
         "Play boldly, #{ and } often. <b>Safety</b> Stop when asked. At once. How to read",
         "Might (Mgt).",
+        "Rules that act by themselves Dread.",
         "Bookkeeping Wounds.",
         "The Hindrance scores. Prone and Dead.",
         "Bought (the usual way) Each of Might and Grace. It is at least 1 and at most 4."

@@ -40,7 +40,8 @@ def actions(words: Words) -> Iterator[Section]:
             items = steps and [Item("Everyone follows this once as each round passes."), *steps]
         yield Section(words.scope.procedure(key), [*items])
     yield Section(
-        "Rules that act by themselves", [*trigger_items(words.rules.spec.triggers, words)]
+        "Rules that act by themselves",
+        [*trigger_items(words.rules.spec.triggers, words, has_holder=False)],
     )
 
 

@@ -32,11 +32,12 @@ def has_triggers(rules: Rules) -> bool:
     return any(each.triggers for each in chain(owners, items))
 
 
-def trigger_items(specs: Mapping[str, TriggerSpec], words: Words) -> list[Item]:
+def trigger_items(
+    specs: Mapping[str, TriggerSpec], words: Words, *, has_holder: bool = True
+) -> list[Item]:
     """One that is alone goes by the name of whatever holds it."""
-    names = {
-        key: each.label or (title(key) if len(specs) > 1 else "") for key, each in specs.items()
-    }
+    is_named = len(specs) > 1 or not has_holder
+    names = {key: each.label or title(key) * is_named for key, each in specs.items()}
     return [_trigger(names[key], each, words) for key, each in specs.items()]
 
 
