@@ -1,5 +1,7 @@
 """Any dice of any action can be typed as they were rolled at the table."""
 
+from fractions import Fraction
+
 import pytest
 
 import statwright as sw
@@ -42,6 +44,11 @@ def table(campaign, tmp_path):
     return campaign
 
 
+def score_odds(table, action, rolled, on=None):
+    found = table.action_odds("Ada", action, {"rolled": rolled}, on=on)
+    return [each.values["Score"] for each in found]
+
+
 @pytest.mark.parametrize(
     ("action", "rolled", "score"),
     [
@@ -57,6 +64,7 @@ def table(campaign, tmp_path):
     ],
 )
 def test_typed_dice_stand_in_order(table, action, rolled, score):
+    assert score_odds(table, action, rolled) == [{score: 1}]
     table.do("Ada", action, {"rolled": rolled})
     assert table["Ada"]["score"] == score
 
@@ -98,9 +106,15 @@ def test_typed_dice_stand_when_the_check_is_followed_up(table):
     assert table["Ada"]["score"] == 77
 
 
-def test_odds_take_no_typed_dice(table):
-    with pytest.raises(sw.StatwrightError, match="still to be rolled"):
-        table.action_odds("Ada", "plain", {"rolled": "9"})
+def test_odds_are_of_the_dice_that_were_not_typed(table):
+    assert score_odds(table, "forked", "?,4") == [{4: 1}]
+    assert score_odds(table, "forked", "5") == [dict.fromkeys(range(1, 5), Fraction(1, 4))]
+    assert score_odds(table, "challenge", "1+1+5", on=["Bo", "Cy"]) == [
+        {1: 1},
+        {0: Fraction(8, 27), 1: Fraction(19, 27)},
+    ]
+    with pytest.raises(sw.StatwrightError, match="2d6 cannot roll 13"):
+        score_odds(table, "plain", "13")
 
 
 @pytest.mark.parametrize(

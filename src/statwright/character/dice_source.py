@@ -30,6 +30,8 @@ class RollableCheck(Protocol):
 
     def outcomes(self, parts: Set[str], work: dice.OddsBudget) -> list[tuple[Any, Fraction]]: ...
 
+    def with_table_rolls(self, typed: TableRolls) -> "RollableCheck": ...
+
 
 class DiceSource:
     """The dice for one command, however many characters it reaches."""

@@ -7,8 +7,6 @@ from typing import Any, TypeVar
 from statwright import dice, limits
 from statwright.character.dice_source import DiceSource, RollableCheck
 from statwright.character.state import State
-from statwright.dice.table_rolls import ROLLED
-from statwright.errors import InputError
 from statwright.language.budget import WorkBudget
 from statwright.language.syntax.tree import Node
 
@@ -44,12 +42,13 @@ class DiceEnumerator(DiceSource):
         self._runs.spend(values // _VALUES_PER_RUN)
 
     def roll(self, tree: Node) -> dice.Roll:
+        if self.table_rolls.left:
+            tree = self.table_rolls.put_in(tree)
         return dice.Roll(self._choose(lambda: self._totals_of(tree)), tree, [])
 
-    def use_table_rolls(self, text: str) -> None:
-        raise InputError("Odds are of dice that are still to be rolled.", key=ROLLED)
-
     def check(self, attempt: RollableCheck, parts: Set[str]) -> Any:
+        if self.table_rolls.left:
+            attempt = attempt.with_table_rolls(self.table_rolls)
         return self._choose(lambda: attempt.outcomes(parts, self._work))
 
     def each(self, run: Callable[[], _T]) -> Iterator[tuple[Fraction, _T]]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
+from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.scalar.compiler import Params
 from statwright.play.checks.result import CheckResult
@@ -47,6 +48,8 @@ class OutcomeBranch(NamedTuple):
     given: Params = _NOTHING
     params: Params = _NOTHING
     tallies: Tallies = NO_TALLIES
+    # The dice that were typed, and are not yet used.
+    rolled: str = ""
 
 
 class CharacterOutcome(NamedTuple):
@@ -174,6 +177,8 @@ class OutcomeTree:
             context.reached.clear()
             context.reset_budget()
             action_run.given, action_run.params = branch.given, dict(branch.params)
+            if ROLLED in branch.given:
+                self._enumerator.use_table_rolls(branch.rolled)
             try:
                 call(*arguments)
             except (RefusedError, InputError) as error:
@@ -188,7 +193,10 @@ class OutcomeTree:
             tags = branch.tags.union(_tags_of(context.events, target))
             states = States(context.states, self._scene.states.__getitem__)
             given, params = action_run.given, action_run.params
-            return OutcomeBranch(branch.chance, states, tags, None, given, params, context.tallies)
+            left = ",".join(self._enumerator.table_rolls.left.values())
+            return OutcomeBranch(
+                branch.chance, states, tags, None, given, params, context.tallies, left
+            )
 
         if branch.refusal:
             yield branch
@@ -225,6 +233,7 @@ class OutcomeTree:
                 frozenset((k, identity(s)) for k, s in each.states.items() if s is not before[k]),
                 each.tallies is self._scene.tallies or encode_sorted(each.tallies),
                 each.tags,
+                each.rolled,
                 each.refusal is None,
                 isinstance(each.refusal, InputError),
                 tuple(map(_merge_key, (*each.given.values(), *each.params.values()))),

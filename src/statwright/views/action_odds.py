@@ -9,11 +9,13 @@ from typing import Any, Self, TypeVar
 from msgspec import Struct, structs
 
 from statwright.character.state import State
+from statwright.dice.table_rolls import ROLLED
 from statwright.language.syntax.tree import Value
 from statwright.play.alike import first_alike
 from statwright.play.enumerator import DiceEnumerator
 from statwright.play.outcome_tree import CharacterOutcome, OutcomeTag, outcomes_by_character
 from statwright.play.scene import Scene, is_out, points
+from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.views.report import compare
 
@@ -104,7 +106,8 @@ def action_prospects(
         return each, separate
 
     # Of targets who are alike, one stands for all, if none has a bearing on another.
-    twins = first_alike(scene, action, [each for each in on if each != who])
+    has_typed_dice = find_key(ROLLED, typed)
+    twins = {} if has_typed_dice else first_alike(scene, action, [k for k in on if k != who])
     each, separate = prospects([k for k in on if k not in twins])
     if twins and (not separate or any(_is_named_in(each[k]) for k in twins.values())):
         each, twins = prospects(on)[0], {}

@@ -9,8 +9,9 @@ from msgspec import Struct, structs
 
 from statwright import dice, limits
 from statwright.character.dice_source import DiceSource
+from statwright.dice.table_rolls import ROLLED, TableRolls
 from statwright.errors import InputError, RefusedError
-from statwright.language.syntax.tree import Chain, Constant, Number, Value
+from statwright.language.syntax.tree import Chain, Constant, Number, Value, Where
 from statwright.play.checks import offers
 from statwright.play.checks.check_dice import (
     CheckDice,
@@ -174,6 +175,20 @@ class PreparedCheck(NamedTuple):
         return True
 
     # Odds
+
+    def with_table_rolls(self, typed: TableRolls) -> "PreparedCheck":
+        """With the next typed dice in place of its own, in the order in which `roll` takes them."""
+        opponent, own = self.opponent and self.opponent.with_table_rolls(typed), self.side_dice
+        if own.rolls and not self.typed:
+            named = typed.put_in(Where(own.total, own.rolls))
+            assert type(named) is Where
+            own = own._replace(total=named.body, rolls=named.rolls)
+        else:
+            own = own._replace(total=typed.put_in(own.total))
+        own = own._replace(extra=own.extra and typed.put_in(own.extra))
+        if self.then and typed.left:
+            raise InputError("For odds, give no dice past a follow-up's first roll.", key=ROLLED)
+        return self._replace(side_dice=own, opponent=opponent)
 
     def outcomes(self, parts: Set[str], work: dice.OddsBudget | None) -> Outcomes:
         """Each result with its chance. Those alike in verdict, cost and these parts are one."""
