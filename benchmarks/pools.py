@@ -132,6 +132,20 @@ def two_counts(count: int) -> Case:
     return Case(f"count(p, this >= 6) + {pairs} where p = {count}d10", their_odds)
 
 
+def successes_less_ones(count: int) -> Case:
+    return Case(
+        f"count(p, this >= 7) - count(p, this == 1) where p = {count}d10",
+        lambda: count @ d(10).map(lambda face: (face >= 7) - (face == 1)),
+    )
+
+
+def tied_for_highest(count: int) -> Case:
+    return Case(
+        f"count(p, this == best(p)) where p = {count}d6",
+        lambda: d(6).pool(count).highest_outcome_and_count().marginals[1],
+    )
+
+
 FAMILIES = {
     "sets": [sets(2, 6), sets(5, 6), sets(10, 10), sets(40, 10)],
     "straights": [straights(2, 6), straights(5, 6), straights(10, 10), straights(40, 10)],
@@ -146,6 +160,8 @@ FAMILIES = {
         *(set_and_total(5), set_and_total(20)),
     ],
     "counts": [tens_in_pairs(14), tens_in_pairs(100), two_counts(14), two_counts(40)],
+    "net": [successes_less_ones(2), successes_less_ones(10)],
+    "tied": [tied_for_highest(3), tied_for_highest(20)],
     "kept": [kept_sets(5, 3), kept_sets(40, 20)],
     "rerolled": [rerolled_sets(5), rerolled_sets(40)],
     "symbols": [symbols(1), symbols(4), symbols(20)],

@@ -91,3 +91,8 @@ def test_a_game_that_gives_no_scale_is_refused():
         convert(everything_at("vers", 0), inline_game("inputs.a = 1"))
     with pytest.raises(sw.InputError, match="already in VERS"):
         convert(everything_at("vers", 0), "vers")
+
+
+def test_a_name_is_not_a_character():
+    with pytest.raises(sw.InputError, match="ask a campaign"):
+        convert("Ada", inline_game(PERCENTILE))

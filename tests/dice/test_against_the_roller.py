@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from statwright.dice import bounds, describe, joint_odds, odds, roll
 from statwright.dice.expression import explodes
-from statwright.errors import ExpressionError
+from statwright.errors import ExpressionError, LimitError
 from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
 from tests.dice.grammar import chained_pools, expressions, named_readings, unnamed_readings
 
@@ -34,6 +34,16 @@ def assert_agree(text, depth, most=3_000):
     assert found.cutoff == cut
     if not explodes(found.tree):
         assert bounds(text) == (min(chances), max(chances))
+    elif depth == 2:
+        assert_within_bounds(text)
+
+
+def assert_within_bounds(text):
+    """Real rolls are not cut off, and a longer run can divide by zero or pass a limit."""
+    with suppress(ExpressionError, LimitError):
+        low, high = bounds(text)
+        for total in (roll(text, seed=seed).total for seed in range(20)):
+            assert (low is None or low <= total) and (high is None or total <= high)
 
 
 @settings(max_examples=250)

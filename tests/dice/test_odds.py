@@ -108,6 +108,16 @@ def test_mistakes():
         ("floor(d6! / 2)", (0, None)),
         ("9000d6rr1", (18_000, 54_000)),
         ("abs(d{-3,2})", (2, 3)),
+        ("1d6!max3", (1, None)),
+        ("3d6!!cs>=100", (0, 3)),
+        ("max(1d6!, 100) % 200", (0, 200)),
+        ("-6 // 1d6!", (-6, 0)),
+        ("(1d6!)d4", (0, None)),
+        ("1d4!!1rr>=20", (1, None)),
+        ("a // 100 where a = 1d6!", (0, None)),
+        ("count(2d6!!, this > 100)", (0, None)),
+        ("best(p) + 2 where p = pool(1d8!!, 1d6!!)", (3, None)),
+        ("best(pool(1d4!!, 100))", (100, None)),
     ],
 )
 def test_bounds(text, ends):

@@ -143,3 +143,9 @@ def test_rolling_loads_nothing_heavy():
         "print([m for m in ('flint', 'numpy', 'statwright.dice.exact') if m in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("given", [3, None, ["3d6"]])
+def test_dice_are_text(given):
+    with pytest.raises(ExpressionError, match="written as text"):
+        roll(given)

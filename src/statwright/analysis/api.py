@@ -95,6 +95,8 @@ def convert(
     """An approximate version in another game, and where each of its numbers came from."""
     from statwright.analysis.conversion import convert_character
 
+    if not isinstance(character, Character):
+        raise InputError(f"{character!r} is not a character. To go by name, ask a campaign.")
     return convert_character(character, _build_request(game, values, None, options), name)
 
 

@@ -1,34 +1,41 @@
 """The lowest and highest totals, found without the full odds wherever that is possible."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from statwright.dice.arithmetic import DIVISIONS, check_number, check_result
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
+from statwright.dice.describe import is_comparison
 from statwright.dice.expression import Expression, explodes, parse_for_odds, with_source_text
 from statwright.dice.pool import KEEPS, Pool, fixed_pool, kept_rank_range
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import stack_safe
-from statwright.language.operators import ARITHMETIC, COMPARISONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS, DIVISIONS
 from statwright.language.syntax.tree import (
+    Bound,
     Call,
     Chain,
     Compare,
     Constant,
     Dice,
     If,
+    Label,
     Logic,
     Node,
     Number,
     Unary,
+    Where,
     as_branches,
+    parameters,
     unlabelled,
+    walk,
 )
+from statwright.language.values import check_result, computed
 
 if TYPE_CHECKING:
+    from statwright.dice.exact.distribution import Distribution
     from statwright.dice.exact.solver import Solver
 
 # The lowest and the highest: each a number, or a float infinity.
@@ -36,12 +43,15 @@ _Span: TypeAlias = tuple[Any, Any]
 
 
 def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
-    """The lowest and highest totals. An end that exploding dice leave open is None."""
+    """The lowest and highest totals. An end that exploding dice may leave open is None.
+
+    With exploding dice they can be wider than what comes up. Otherwise they are exact.
+    """
     try:
         tree, result = parse_for_odds(expression)
         if not result.numeric and result.kind != "flag":
             raise ExpressionError(f"This gives {result}, where a number is needed.", tree.column)
-        low, high = _BoundsFinder(explodes(tree)).span_of(tree)
+        low, high = _BoundsFinder().span_of(tree)
     except ExpressionError as error:
         raise with_source_text(error, expression) from None
     return None if low == -inf else low, None if high == inf else high
@@ -50,8 +60,10 @@ def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
 class _BoundsFinder:
     """Terms are independent, so a monotonic operator's bounds follow from its operands'."""
 
-    def __init__(self, can_explode: bool) -> None:
-        self.can_explode = can_explode
+    def __init__(self) -> None:
+        # Each enclosing `where` whose dice explode, and the spans of the rolls that they name.
+        self._wheres: list[Where] = []
+        self._named: dict[str, _Span] = {}
 
     @cached_property
     def solver(self) -> "Solver":
@@ -63,7 +75,11 @@ class _BoundsFinder:
         match node := unlabelled(node):
             case Constant(value):
                 span = check_result(value), check_result(value)
-            case Dice():
+            case Bound(name):
+                span = self._named[name]
+            case Where() if self._can_explode(node):
+                span = self._where_bounds(node)
+            case Dice() if not any(map(self._can_explode, parameters(node))):
                 pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.possible_pools(node)
                 span = _min_and_max([end for pool in pools for end in self._pool_bounds(pool)])
             case Chain():
@@ -78,8 +94,6 @@ class _BoundsFinder:
                 span = _corner_bounds(
                     lambda a, b: int(holds(a, b)), self.span_of(left), self.span_of(right)
                 )
-            case Compare() if explodes(node):
-                span = 0, 1  # The total that decides it may lie past any cut-off.
             case If() | Logic():
                 span = self._branch_bounds(node)
             case Call(function, arguments) if FUNCTIONS[function].keeps_order:
@@ -87,34 +101,77 @@ class _BoundsFinder:
             case Call("abs", [operand]):
                 low, high = self.span_of(operand)
                 span = None if low < 0 < high else _min_and_max([abs(low), abs(high)])
-        return span or self._span_from_odds(lambda: self.solver.solve(node).weights)
+        if span is None and self._can_explode(node):
+            return self._widest_span(node)
+        return span or self._exact_span(self.solver.solve(node))
 
-    def _span_from_odds(self, outcomes: Callable[[], Any]) -> _Span:
-        """A bound that moves when one more explosion is allowed is taken to be infinite."""
+    def _can_explode(self, node: Node) -> bool:
+        """Then the odds cannot tell, since a total that matters may lie past any cut-off."""
+        return explodes(node) or (bool(self._wheres) and Bound in map(type, walk(node)))
+
+    def _where_bounds(self, where: Where) -> _Span:
+        """Each mention of a name is taken as a roll of its own, which can only widen them."""
+        self._raise_faults(where)
+        outside, self._named = self._named, {**self._named}
+        self._wheres.append(where)
+        for name, roll in where.rolls:
+            self._named[name] = self.span_of(roll)
+        span, self._named = self.span_of(where.body), outside
+        self._wheres.pop()
+        return span
+
+    def _widest_span(self, node: Node) -> _Span:
+        """What follows from the kind of node alone."""
+        if is_comparison(node):
+            return 0, 1
+        self._raise_faults(node)
+        if _is_never_negative(node):
+            return 0, inf
+        whole = reduce(lambda body, where: Where(body, where.rolls), reversed(self._wheres), node)
+        if type(node) is not Call or not _only_picks_dice(whole):
+            return -inf, inf
+        return self._span_from_odds(lambda: self.solver.solve(whole))[0], inf
+
+    def _raise_faults(self, node: Node) -> None:
+        """Solving finds any division by zero. What is inside a `where` was solved with it."""
+        if not self._wheres:
+            self.solver.solve(node)
+
+    def _exact_span(self, odds: "Distribution") -> _Span:
         self.solver.work.spend(300)
-        low, high = _min_and_max(outcomes())
-        if not self.can_explode:
-            return low, high
+        return _min_and_max(odds.weights)
+
+    def _span_from_odds(self, solve: Callable[[], "Distribution"]) -> _Span:
+        """A bound that moves when one more explosion is allowed is taken to be infinite."""
+        low, high = self._exact_span(solve())
         self.solver.depth += 1
-        deeper = _min_and_max(outcomes())
+        deeper = self._exact_span(solve())
         self.solver.depth -= 1
         return -inf if deeper[0] < low else low, inf if deeper[1] > high else high
 
     def _pool_bounds(self, pool: Pool) -> _Span:
         kinds = {step.kind for step in pool.steps}
+        if "!!" in kinds and "cs" in kinds:
+            return 0, inf if "!" in kinds else pool.count
         if "!" in kinds and not kinds.isdisjoint(KEEPS):
-            return self._span_from_odds(lambda: self.solver.total(pool).weights)
+            return self._span_from_odds(lambda: self.solver.total(pool))
         # The extremes come when all dice show the same face, whichever of them are kept.
         start, stop = kept_rank_range(pool.steps, pool.count)
         steps = [step for step in pool.steps if step.kind not in KEEPS]
         clamps = []
-        while steps and steps[-1].kind in ("min", "max"):
+        # A floor or a cap is for each die, and so says nothing of one that explodes into more.
+        while steps and steps[-1].kind in ("min", "max") and "!" not in kinds:
             clamps.append(steps.pop())
+        low: Any
+        high: Any
         if not steps:
             low, high = pool.faces[0], pool.faces[-1]
         else:
             die = Pool(1, pool.faces, steps)
-            low, high = self._span_from_odds(lambda: self.solver.total(die).weights)
+            low, high = self._span_from_odds(lambda: self.solver.total(die))
+        if "!!" in [step.kind for step in steps[:-1]]:
+            # A later step may treat a long run in a way that it treats no short one.
+            low, high = min(low, pool.faces[0]) if pool.faces[0] >= 0 else -inf, inf
         for step in reversed(clamps):
             low, high = step.adjust(low), step.adjust(high)
         return _calculate("*", stop - start, low), _calculate("*", stop - start, high)
@@ -123,9 +180,13 @@ class _BoundsFinder:
         span = self.span_of(chain.first)
         for sign, operand in chain.rest:
             low, high = self.span_of(operand)
-            safe_divisor = 0 < low <= high < inf or -inf < low <= high < 0
-            if sign == "%" or (sign in DIVISIONS and not safe_divisor):
+            if sign in DIVISIONS and low <= 0 <= high:
                 return None
+            if sign == "%":
+                if not self._can_explode(chain):
+                    return None
+                span = min(low, 0), max(high, 0)
+                continue
             if sign == "-":
                 sign, low, high = "+", -high, -low
             if sign == "+":
@@ -139,7 +200,9 @@ class _BoundsFinder:
         low, high = self.span_of(node)
         if not low < 0 < high:
             return {bool(low), bool(high)}
-        return {True, False} if explodes(node) else {*map(bool, self.solver.solve(node).weights)}
+        if self._can_explode(node):
+            return {True, False}
+        return {*map(bool, self.solver.solve(node).weights)}
 
     def _branch_bounds(self, node: If | Logic) -> _Span:
         branches, otherwise, taken_on = as_branches(node)
@@ -153,14 +216,37 @@ class _BoundsFinder:
         return _min_and_max([*ends, *self.span_of(otherwise)])
 
 
+def _is_never_negative(node: Node) -> bool:
+    match node:
+        case Call(name):
+            function = FUNCTIONS[name]
+            return name == "abs" or (function.reads_dice and function.gives == "whole")
+        case Dice(sides=Node(), modifiers=()):
+            return True
+    return False
+
+
+def _only_picks_dice(node: Node) -> bool:
+    """Whether it only joins ordinary dice and picks among them. Long runs then lower nothing."""
+    for each in walk(node):
+        match each:
+            case Call("pool" | "best" | "worst") | Constant() | Bound() | Where() | Label():
+                pass
+            case Dice(sides=Constant(), modifiers=() | (_,)):
+                pass
+            case _:
+                return False
+    return True
+
+
 def _calculate(sign: str, left: Any, right: Any) -> Any:
     """Arithmetic in which an infinity never meets a number, which may not fit in a float."""
     open_ends = [end for end in (left, right) if isinstance(end, float)]
     if not open_ends:
-        return check_number(ARITHMETIC[sign].apply(left, right))
+        return computed(ARITHMETIC[sign].apply(left, right))
     if sign == "+":
         return open_ends[0]
-    if not (left and right):
+    if not (left and right) or (sign != "*" and not isinstance(left, float)):
         return 0
     return inf if (left > 0) == (right > 0) else -inf
 

@@ -62,6 +62,10 @@ def list_result_error(tree: Node) -> ExpressionError:
     return ExpressionError(reason, tree.column)
 
 
+def division_by_zero_error(divisor: Node) -> ExpressionError:
+    return ExpressionError("This can be 0, and nothing can be divided by 0.", divisor.column)
+
+
 def with_source_text(error: ExpressionError, expression: Expression) -> ExpressionError:
     """The error, with the text that its column points into."""
     if isinstance(expression, str):

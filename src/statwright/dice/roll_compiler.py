@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from msgspec import structs
 
-from statwright.dice.arithmetic import TOO_LARGE, check_number, check_result, division_by_zero_error
+from statwright.dice.expression import division_by_zero_error
 from statwright.dice.hand import hand_of, mark_counted_dice, reroll_hand
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.record import NamedRoll
@@ -21,6 +21,7 @@ from statwright.language.operators import ARITHMETIC, COMPARISONS
 from statwright.language.resolved import Apply
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import THIS, Call, Chain, Dice, If, Node, Number, Where
+from statwright.language.values import SMALL, check_result, computed
 
 Program: TypeAlias = Callable[[Any], Any]
 
@@ -166,7 +167,7 @@ class RollCompiler:
             if function.gives == "pool":
                 if len(result) < len(dice):
                     mark_counted_dice(dice, result)
-                return check_number(sum(result))
+                return computed(sum(result))
             if function.counted:
                 mark_counted_dice(dice, function.counted(*values))
             elif die_gain and values[1:]:
@@ -213,7 +214,6 @@ class RollCompiler:
     def _compile_chain(self, chain: Chain) -> Program:
         first = self.value(chain.first)
         rest = [(ARITHMETIC[sign].apply, self.value(node), node) for sign, node in chain.rest]
-        too_small = -TOO_LARGE
 
         def calculate(roller: Roller) -> Number:
             total: Number = first(roller)
@@ -222,8 +222,8 @@ class RollCompiler:
                     total = apply(total, operand(roller))
                 except ZeroDivisionError:
                     raise division_by_zero_error(node) from None
-                if type(total) is not int or not too_small < total < TOO_LARGE:
-                    total = check_number(total)
+                if type(total) is not int or not -SMALL < total < SMALL:
+                    total = computed(total)
             return total
 
         return calculate

@@ -9,6 +9,7 @@ from statwright.dice.expression import (
     Expression,
     list_result_error,
     parse_and_check,
+    tree_of,
     with_source_text,
 )
 from statwright.dice.record import Roll
@@ -37,7 +38,7 @@ def roll(
     roller = Roller(_unseeded_bits if rng is None else rng.getrandbits, [])
     roller.tape = tape
     try:
-        tree, program = compile_roll(expression)
+        tree, program = compile_roll(expression if type(expression) is str else tree_of(expression))
         return Roll(program(roller), tree, roller.entries, roller.named)
     except ExpressionError as error:
         raise with_source_text(error, expression) from None

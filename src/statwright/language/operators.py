@@ -33,6 +33,7 @@ PRODUCTS = {
     "//": Operator(operator.floordiv, "FloorDiv"),
     "%": Operator(operator.mod, "Mod"),
 }
+DIVISIONS = ("/", "//", "%")
 ARITHMETIC = SUMS | PRODUCTS
 COMPARISONS = {
     "==": Operator(operator.eq, "Eq"),

@@ -68,6 +68,11 @@ def computed(number: Number) -> Number:
     return _check_digits(number, _COMPUTED_BOUND, limits.COMPUTED_DIGITS, "a formula's result")
 
 
+def check_result(result: Any) -> Any:
+    """Like `computed`, for a value that may not be a number."""
+    return computed(result) if isinstance(result, (int, Fraction)) else result
+
+
 def storable(number: Number) -> Number:
     if type(number) is int and -SMALL < number < SMALL:
         return number

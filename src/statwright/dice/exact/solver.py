@@ -10,7 +10,6 @@ from typing import Any
 from msgspec import Struct, field
 
 from statwright import limits
-from statwright.dice.arithmetic import DIVISIONS, check_result, division_by_zero_error
 from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die
 from statwright.dice.exact.distribution import (
     Distribution,
@@ -24,6 +23,7 @@ from statwright.dice.exact.distribution import (
 from statwright.dice.exact.order import compare, max_or_min
 from statwright.dice.exact.sums import add, multiply
 from statwright.dice.exact.totals import pool_total
+from statwright.dice.expression import division_by_zero_error
 from statwright.dice.odds_budget import OddsBudget, check_size, checked_outcome, checked_outcomes
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.roll_compiler import RollCompiler, function_called
@@ -31,7 +31,7 @@ from statwright.dice.thrower import Roller
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.implementations import hand_value
 from statwright.language.nesting import stack_safe
-from statwright.language.operators import ARITHMETIC, COMPARISONS, SUMS
+from statwright.language.operators import ARITHMETIC, COMPARISONS, DIVISIONS, SUMS
 from statwright.language.resolved import Apply
 from statwright.language.syntax.tree import (
     THIS,
@@ -51,7 +51,7 @@ from statwright.language.syntax.tree import (
     as_branches,
     parameters,
 )
-from statwright.language.values import SMALL
+from statwright.language.values import SMALL, check_result
 
 
 class _BudgetedRoller(Roller, kw_only=True):
@@ -118,8 +118,8 @@ class Solver(Struct, gc=False):
     def evaluate(self, node: Node, keys: Sequence[Any], rows: Collection[Any]) -> list[Any]:
         """The value of a node that throws no dice, with each row known in turn under those keys."""
         scope = (self.scope or {}) | dict.fromkeys(keys)
-        maker, roller = RollCompiler(scope), _BudgetedRoller(int, [], scope=scope, work=self.work)
-        program, results = maker.value(node), []
+        maker, roller, results = RollCompiler(scope), self.roller(), []
+        program, roller.scope = maker.value(node), scope
         self.work.spend(len(rows) * (15 + 4 * maker.size))
         for row in rows:
             scope.update(zip(keys, row, strict=False))
@@ -140,7 +140,7 @@ class Solver(Struct, gc=False):
             if id(node) in self.scope:
                 return certain(self.scope[id(node)])
         if type(node) is Dice and (pool := fixed_pool(node)):
-            return pool_total(self.work, pool, self.depth, self.omit_cutoff)
+            return self.total(pool)
         if type(node) is Constant:
             value = node.value
             return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
@@ -170,7 +170,9 @@ class Solver(Struct, gc=False):
                 return self.solve(operand)
             case Dice():
                 parts = self.parameter_odds(node)
-                return flat_map(self.work, parts, partial(self._total_with_parameters, node))
+                return flat_map(
+                    self.work, parts, lambda each: self.total(self._make_pool(node, each))
+                )
             case Call(arguments=arguments) | Apply(arguments=arguments):
                 return self._call(node, [*map(self.solve, arguments)])
             case Bound(name):
@@ -186,9 +188,8 @@ class Solver(Struct, gc=False):
     def possible_pools(self, dice: Dice) -> list[Pool]:
         """Every pool that the term can turn out to be."""
         values = self.parameter_odds(dice).weights
-        listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
-        self.work.spend(len(values) * (200 + 60 * len(dice.modifiers) + 2 * listed))
-        return [make_pool(dice, each) for each in values]
+        self.work.spend(100 * len(values))
+        return [self._make_pool(dice, each) for each in values]
 
     def total(self, pool: Pool) -> Distribution:
         return pool_total(self.work, pool, self.depth, self.omit_cutoff)
@@ -196,10 +197,10 @@ class Solver(Struct, gc=False):
     def die_modifiers(self, pool: Pool) -> DieModifiers:
         return DieModifiers(self.work, fresh_die(self.work, pool), self.depth, self.omit_cutoff)
 
-    def _total_with_parameters(self, dice: Dice, values: Sequence[Any]) -> Distribution:
+    def _make_pool(self, dice: Dice, values: Sequence[Any]) -> Pool:
         listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
         self.work.spend(100 * (1 + len(dice.modifiers)) + 2 * listed)
-        return self.total(make_pool(dice, values))
+        return make_pool(dice, values)
 
     def parameter_odds(self, dice: Dice) -> Distribution:
         return self.joint_odds([*map(self.solve, parameters(dice))])

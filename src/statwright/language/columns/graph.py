@@ -10,16 +10,16 @@ from statwright.language.columns import kernels
 from statwright.language.columns.arrays import FAULT, Array, Column, Shape, true_mask
 from statwright.language.columns.kernels import ColumnOperation, Meter, unmetered
 from statwright.language.functions import FUNCTIONS
-from statwright.language.operators import ARITHMETIC, COMPARISONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS, DIVISIONS
 
 CHOOSE = ColumnOperation(kernels.choose, lenient=True)
 IS_KNOWN = ColumnOperation(kernels.is_known, lenient=True)
 
 _FUNCTIONS = {each.apply for each in FUNCTIONS.values() if each.safe}
-_DIVISIONS = {ARITHMETIC[symbol].apply for symbol in ("/", "//", "%")}
+_DIVISIONS = {ARITHMETIC[symbol].apply for symbol in DIVISIONS}
 _GIVE_NUMBERS = {each.apply for each in ARITHMETIC.values()} | _FUNCTIONS - {min, max}
 _NEVER_FAIL = {
-    *(ARITHMETIC[symbol].apply for symbol in "+-*"),
+    *(ARITHMETIC[symbol].apply for symbol in "+*"),
     *(each.apply for each in COMPARISONS.values()),
     *_FUNCTIONS,
     operator.not_,

@@ -215,7 +215,6 @@ def _select(condition: NumberColumn, then: NumberColumn, otherwise: NumberColumn
 
 _KERNELS: dict[Callable[..., Any], Callable[..., Column]] = {
     ARITHMETIC["+"].apply: partial(_monotone, operator.add, operator.add),
-    ARITHMETIC["-"].apply: partial(_monotone, operator.sub, operator.sub),
     ARITHMETIC["*"].apply: _multiply,
     ARITHMETIC["/"].apply: _divide,
     ARITHMETIC["//"].apply: _floor_divide,

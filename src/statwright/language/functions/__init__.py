@@ -83,7 +83,6 @@ FUNCTIONS: dict[str, Function] = {
         fewest=1,
         fold=folds.worst,
         folds_by_order=True,
-        closed_form=fair_dice.worst,
         picks_by_rank=True,
         starts_low=True,
     ),

@@ -114,13 +114,6 @@ def _sums_above_face(face: int, dice: Terms, fewer_than: int, width: int) -> lis
     return [each * under for each in found]
 
 
-def worst(spend: Spend, dice: Terms, kept: int = 1) -> Weights | None:
-    if len(dice) > 1 or not (highest := best(spend, dice, kept)):
-        return None
-    [(count, sides)] = dice
-    return {min(kept, count) * (sides + 1) - total: ways for total, ways in highest.items()}
-
-
 def beats(spend: Spend, dice: Terms, others: Terms) -> Weights | None:
     """From the top face down, place the other's dice and then ours. Ours win while they lead."""
     if len(dice) > 1 or len(others) > 1:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from typing import Any, TypeAlias
 
-from statwright.dice.arithmetic import check_result
 from statwright.dice.exact.distribution import (
     Distribution,
     certain,
@@ -25,6 +24,7 @@ from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.functions.implementations import Hand, hand_value
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Call, Node, Where
+from statwright.language.values import check_result
 
 # A hand as an outcome: each die's value and faces, since equal values may be rerolled differently.
 HandOutcome: TypeAlias = tuple[tuple[Any, Any], ...]

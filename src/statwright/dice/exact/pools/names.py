@@ -5,7 +5,6 @@ from collections.abc import Container, Mapping
 from statwright.dice.odds_budget import OddsBudget
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
-from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 
@@ -13,10 +12,9 @@ from statwright.language.syntax.tree import Node
 STEPS_PER_NODE = 20
 
 
-@stack_safe
-def has_pool_call(node: Node) -> bool:
-    is_pool_call = type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
-    return is_pool_call or any(map(has_pool_call, tree.children(node)))
+def reads_pools(node: Node) -> bool:
+    calls = (each for each in tree.walk(node) if type(each) is tree.Call)
+    return any(FUNCTIONS[each.function].reads_dice for each in calls)
 
 
 def throws_dice(node: Node) -> bool:

@@ -5,7 +5,7 @@ from itertools import repeat
 from math import prod
 
 from statwright.dice.exact.distribution import Distribution, flat_map, sum_weights
-from statwright.dice.exact.pools.names import has_pool_call, names_in
+from statwright.dice.exact.pools.names import names_in, reads_pools
 from statwright.dice.exact.solver import Solver
 from statwright.dice.exact.sums import add_copies, count_hits
 from statwright.dice.odds_budget import check_size, power_bits
@@ -17,6 +17,7 @@ from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, u
 _MOST_SIDES = 1_000
 _MOST_GAIN = 1_000_000
 _KEEPS = {"best": "kh", "worst": "kl"}
+_ONE = Constant(1)
 
 
 def solve_single_call(solver: Solver, rolls: Mapping[str, Node], body: Node) -> Distribution | None:
@@ -24,22 +25,23 @@ def solve_single_call(solver: Solver, rolls: Mapping[str, Node], body: Node) -> 
     if type(body) is not Call:
         return None
     function = FUNCTIONS[body.function]
-    if not (function.closed_form or function.die_gain):
-        return None
-    odds = _solve_plain_dice(solver, rolls, body)
-    return odds if odds or rolls else _solve_as_keep(solver, body)
+    odds = (
+        _solve_plain_dice(solver, rolls, body)
+        if function.closed_form or function.die_gain
+        else None
+    )
+    return odds if odds or rolls or body.function not in _KEEPS else _solve_as_keep(solver, body)
 
 
 def _solve_as_keep(solver: Solver, call: Call) -> Distribution | None:
     """The total of the highest or lowest of one term is that of one more modifier."""
-    dice, *size = map(unlabelled, call.arguments)
-    if call.function not in _KEEPS or type(dice) is not Dice or not (pool := fixed_pool(dice)):
+    dice, size = unlabelled(call.arguments[0]), unlabelled((*call.arguments, _ONE)[1])
+    if type(dice) is not Dice or type(size) is not Constant or type(size.value) is not int:
         return None
-    match size or [Constant(1)]:
-        case [Constant(int(kept))]:
-            steps = [*pool.steps, FixedModifier(_KEEPS[call.function], max(kept, 0))]
-            return solver.total(Pool(pool.count, pool.faces, steps))
-    return None
+    if not (pool := fixed_pool(dice)):
+        return None
+    steps = [*pool.steps, FixedModifier(_KEEPS[call.function], max(size.value, 0))]
+    return solver.total(Pool(pool.count, pool.faces, steps))
 
 
 def _solve_plain_dice(solver: Solver, rolls: Mapping[str, Node], body: Call) -> Distribution | None:
@@ -120,4 +122,4 @@ def _reads_only_totals(
     alone = all(names_in(solver.work, roll).isdisjoint(rolls) for roll in unread.values())
     if not (alone and names_in(solver.work, formula) & rolls.keys() <= unread.keys()):
         return False
-    return not (unread and has_pool_call(formula))
+    return not (unread and reads_pools(formula))
