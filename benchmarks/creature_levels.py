@@ -1,55 +1,81 @@
 """For each of the fifth edition's creatures, the level at which the sample party first beats it.
 
-    python -m benchmarks.creature_levels [--fights N] [NAME]... > levels.jsonl
+    python -m benchmarks.creature_levels [--fights N] [--quick] [NAME]... > levels.jsonl
     python -m benchmarks.creature_levels --report levels.jsonl
 
 The party keeps its scores, gear and spells at every level. A level of 21 means that none will do.
+`--quick` cuts the search for tactics short, and takes about a fifth of the time.
 """
 
 import argparse
 import json
-import sys
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from statistics import correlation
+from statistics import correlation, mode
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import statwright as sw
+from statwright.analysis.forecast import search
+from statwright.analysis.forecast.forecaster import Forecaster, Meter, Settings
+from statwright.analysis.forecast.lineup import Assumptions
+from statwright.analysis.forecast.matchup import Matchup
 from statwright.character.unhurt import fully_recovered
 
-PARTY, TOP_LEVEL, FURTHEST = "@wayfarers", 20, 10
+PARTY, TOP_LEVEL, FURTHEST, AT_ONCE = "@wayfarers", 20, 10, 8
+QUICK = search.Effort(500, 16, 60, (16, 8, 4), 2, 500_000)
 
 
-def first_level(wins_at: Callable[[int], bool], guess: int) -> int:
-    """Few forecasts are made if the guess is near. More levels are taken never to do worse."""
-    low, high, step = 0, TOP_LEVEL + 1, 1
-    level = max(1, min(TOP_LEVEL, guess))
-    while low < level < high:
-        if wins_at(level):
-            high, level = level, level - step
+@dataclass(eq=False)
+class Search:
+    """For one creature's level. More levels are taken never to do worse."""
+
+    creature: sw.Character
+    # The party loses at `low` and wins at `high`.
+    low: int = 0
+    high: int = TOP_LEVEL + 1
+    step: int = 1
+
+    def __post_init__(self) -> None:
+        rating = self.creature["challenge"]
+        self.level: int = max(1, min(TOP_LEVEL, round(rating * (rating + 7) / 33)))
+
+    def narrow(self, *, wins: bool) -> None:
+        """Few forecasts are made if the first guess was near."""
+        if wins:
+            self.high, self.level = self.level, self.level - self.step
         else:
-            low, level = level, level + step
-        step *= 2
-    return low + 1 + bisect_left(range(low + 1, high), True, key=wins_at)
+            self.low, self.level = self.level, self.level + self.step
+        self.step *= 2
+        if not self.low < self.level < self.high:
+            self.level = (self.low + self.high) // 2
 
 
-def study(creature: sw.Character, party: Sequence[sw.Character], fights: int) -> dict[str, Any]:
-    found: dict[str, Any] = {"name": creature.name, "challenge": str(creature["challenge"])}
-
-    def wins_at(level: int) -> bool:
+def study(
+    creatures: Sequence[sw.Character], party: Sequence[sw.Character], fights: int
+) -> Iterator[dict[str, Any]]:
+    """Those that wait for the same level are compiled together, so the party is compiled once."""
+    waiting = [Search(each) for each in creatures]
+    while waiting:
+        level = mode(each.level for each in waiting)
+        batch = [each for each in waiting if each.level == level][:AT_ONCE]
         heroes = [each.edit({"level": level}) for each in party]
-        forecast = sw.forecast(heroes, creature, fights=fights, seed=1)
-        own = (each for each in forecast.not_played if each.fighter == creature.name)
-        found["not_played"] = [each.name for each in own]
-        found["warnings"] = forecast.warnings
-        return forecast.wins[0] >= 0.5
-
-    rating = creature["challenge"]
-    found["level"] = first_level(wins_at, round(rating * (rating + 7) / 29))
-    return found
+        lineups = [Matchup([heroes, [each.creature]]).lineup() for each in batch]
+        forecaster = Forecaster(lineups, Settings(fights, 1, Assumptions(), Meter(None)))
+        for each, lineup in zip(batch, lineups, strict=True):
+            forecast, name = forecaster.forecast(lineup, 0), each.creature.name
+            each.narrow(wins=forecast.wins[0] >= 0.5)
+            if each.high - each.low == 1:
+                waiting.remove(each)
+                yield {
+                    "name": name,
+                    "challenge": str(each.creature["challenge"]),
+                    "not_played": [n.name for n in forecast.not_played if n.fighter == name],
+                    "warnings": forecast.warnings,
+                    "level": each.high,
+                }
 
 
 def ranks(values: Sequence[Fraction]) -> list[float]:
@@ -78,20 +104,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--fights", type=int, default=200)
+    parser.add_argument("--quick", action="store_true")
     parser.add_argument("--report", type=Path)
     given = parser.parse_args()
     if given.report:
         report(list(map(json.loads, given.report.read_text(encoding="utf-8").splitlines())))
         return
+    if given.quick:
+        search.COMPILED = QUICK
     with TemporaryDirectory() as scratch, sw.Campaign(Path(scratch, "levels")) as campaign:
         campaign.add_samples()
         saved = (each.character for each in campaign.select(PARTY))
         party = [sw.Character(each.game, fully_recovered(each.state)) for each in saved]
         rows = campaign.bestiary("", None, details=False, bundled=True).rows
-        for name in given.names or [each.name for each in rows]:
-            creature = campaign.creature(name).character
-            json.dump(study(creature, party, given.fights), sys.stdout)
-            print(flush=True)
+        names = given.names or [each.name for each in rows]
+        creatures = [campaign.creature(name).character for name in names]
+        for row in study(creatures, party, given.fights):
+            print(json.dumps(row), flush=True)
 
 
 if __name__ == "__main__":
