@@ -49,8 +49,8 @@ def test_every_sample_starts_a_page_and_needs_no_more_than_its_share(party, pape
     printed = iter(pages(document))
     for name in document.names:
         assert next(printed).startswith(name)
-        # A hero of the fifth edition has a page of features, gear and spells too.
-        if any(each.list == "classes" for each in party[name].record.entries):
+        # A caster of the fifth edition has a page of spells too.
+        if any(each.list == "spells" and each.source for each in party[name].record.entries):
             next(printed)
     assert list(printed) == []
     assert round(PdfReader(io.BytesIO(document.data)).pages[-1].mediabox.width) == width
@@ -163,3 +163,10 @@ def test_a_list_too_wide_for_its_columns_puts_the_rest_after_the_name():
     )
     bo = game.new("Bo").with_entry("arms", "Club")
     assert "A B C Club Kind bludgeoning, E 4 1 2 3" in shown(render([bo], "pdf"))
+
+
+def test_a_full_sheet_gives_up_its_empty_lines_before_it_takes_a_second_page(tmp_path):
+    with sw.Campaign(tmp_path / "samples.campaign") as campaign:
+        campaign.add_samples()
+        [page] = pages(campaign.export_bytes("pdf", "Maren"))
+    assert "Uncanny Dodge" in page and "Spells" not in page

@@ -70,9 +70,12 @@
 }
 
 // The lists in two columns that end level. The taller gets `spare` more empty lines to share out.
-#let lists(sheet, spare) = {
-  let rows-of(listing) = 2.35 + listing.items.len()
-  let columns = balanced(sheet.lists, rows-of, 2)
+// With `tight`, there are no empty lists, and no line to write on but those that level the columns.
+#let lists(sheet, spare, tight) = {
+  let (shown, blank) = (sheet.lists.filter(listing => not tight or listing.items.len() > 0), int(not tight))
+  if shown.len() == 0 { return }
+  let rows-of(listing) = 1.35 + blank + listing.items.len()
+  let columns = balanced(shown, rows-of, 2)
   let rows = calc.max(..columns.map(column => column.map(rows-of).sum())) + spare
   abreast(columns.map(column => {
     let empty = calc.floor(rows - column.map(rows-of).sum() + 0.01)
@@ -80,14 +83,14 @@
       listing.label,
       listing.columns,
       listing.items.map(item => ([#strong(item.name) #text(size: 0.9em, item.remarks)], item.cells)),
-      1 + calc.quo(empty + column.len() - 1 - index, column.len()),
+      blank + calc.quo(empty + column.len() - 1 - index, column.len()),
     ))
   }), columns.len())
 }
 
-#let lower-part(sheet, spare) = {
+#let lower-part(sheet, spare, tight: false) = {
   let for-lists = calc.min(20, calc.floor(spare * 0.8))
-  lists(sheet, for-lists)
+  lists(sheet, for-lists, tight)
   list-block("Notes", (), (sheet.notes,).filter(notes => notes != ""), 1 + spare - for-lists)
   for notice in sheet.notices { block(below: 4pt, text(size: 0.85em, [*Notice:* #notice])) }
   let lines = sheet.pools + sheet.blocks.map(panel => panel.lines).flatten()
@@ -100,12 +103,18 @@
   let upper = upper-part(sheet)
   let needed = measure(upper + lower-part(sheet, 0), width: width).height + 4pt
   let zoom = height / needed
+  let shrunk(body, zoom) = scale(zoom * 100%, reflow: true, block(width: width / zoom, body))
   if zoom >= 1 {
     upper + lower-part(sheet, calc.floor((height - needed) / row-height))
   } else if zoom >= least-zoom {
-    scale(zoom * 100%, reflow: true, block(width: width / zoom, upper + lower-part(sheet, 0)))
+    shrunk(upper + lower-part(sheet, 0), zoom)
   } else {
-    upper + lower-part(sheet, 4)
+    let tight = upper + lower-part(sheet, 0, tight: true)
+    let zoom = calc.min(1, height / (measure(tight, width: width / least-zoom).height + 4pt))
+    // A page that is less wide may wrap more lines.
+    zoom = calc.min(zoom, height / (measure(tight, width: width / zoom).height + 4pt))
+    // A blank sheet is nothing but lines to write on.
+    if zoom >= least-zoom and sheet.name != "" { shrunk(tight, zoom) } else { upper + lower-part(sheet, 4) }
   }
 }
 
