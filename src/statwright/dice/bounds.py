@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from functools import cached_property, partial, reduce
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
 from statwright.dice.describe import is_comparison
 from statwright.dice.expression import Expression, explodes, parse_for_odds, with_source_text
 from statwright.dice.pool import KEEPS, Pool, fixed_pool, kept_rank_range
+from statwright.dice.spans import Span, calculate, corner_bounds, min_and_max, monotonic_bounds
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import stack_safe
-from statwright.language.operators import ARITHMETIC, COMPARISONS, DIVISIONS
+from statwright.language.operators import COMPARISONS, DIVISIONS
 from statwright.language.syntax.tree import (
     Bound,
     Call,
@@ -32,14 +33,11 @@ from statwright.language.syntax.tree import (
     unlabelled,
     walk,
 )
-from statwright.language.values import check_result, computed
+from statwright.language.values import check_result
 
 if TYPE_CHECKING:
     from statwright.dice.exact.distribution import Distribution
     from statwright.dice.exact.solver import Solver
-
-# The lowest and the highest: each a number, or a float infinity.
-_Span: TypeAlias = tuple[Any, Any]
 
 
 def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
@@ -63,15 +61,15 @@ class _BoundsFinder:
     def __init__(self) -> None:
         # Each enclosing `where` whose dice explode, and the spans of the rolls that they name.
         self._wheres: list[Where] = []
-        self._named: dict[str, _Span] = {}
+        self._named: dict[str, Span] = {}
 
     @cached_property
     def solver(self) -> "Solver":
         return solver_class()(DEFAULT_DEPTH)
 
     @stack_safe
-    def span_of(self, node: Node) -> _Span:
-        span: _Span | None = None
+    def span_of(self, node: Node) -> Span:
+        span: Span | None = None
         match node := unlabelled(node):
             case Constant(value):
                 span = check_result(value), check_result(value)
@@ -81,26 +79,26 @@ class _BoundsFinder:
                 span = self._where_bounds(node)
             case Dice() if not any(map(self._can_explode, parameters(node))):
                 pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.possible_pools(node)
-                span = _min_and_max([end for pool in pools for end in self._pool_bounds(pool)])
+                span = min_and_max([end for pool in pools for end in self._pool_bounds(pool)])
             case Chain():
                 span = self._chain_bounds(node)
             case Unary("-", operand):
                 low, high = self.span_of(operand)
                 span = -high, -low
             case Unary("not", operand):
-                span = _min_and_max([int(not truth) for truth in self._possible_truths(operand)])
+                span = min_and_max([int(not truth) for truth in self._possible_truths(operand)])
             case Compare("<" | "<=" | ">" | ">=" as sign, left, right):
                 holds = COMPARISONS[sign].apply
-                span = _corner_bounds(
+                span = corner_bounds(
                     lambda a, b: int(holds(a, b)), self.span_of(left), self.span_of(right)
                 )
             case If() | Logic():
                 span = self._branch_bounds(node)
             case Call(function, arguments) if FUNCTIONS[function].keeps_order:
-                span = _monotonic_bounds(FUNCTIONS[function].apply, [*map(self.span_of, arguments)])
+                span = monotonic_bounds(FUNCTIONS[function].apply, [*map(self.span_of, arguments)])
             case Call("abs", [operand]):
                 low, high = self.span_of(operand)
-                span = None if low < 0 < high else _min_and_max([abs(low), abs(high)])
+                span = None if low < 0 < high else min_and_max([abs(low), abs(high)])
         if span is None and self._can_explode(node):
             return self._widest_span(node)
         return span or self._exact_span(self.solver.solve(node))
@@ -109,7 +107,7 @@ class _BoundsFinder:
         """Then the odds cannot tell, since a total that matters may lie past any cut-off."""
         return explodes(node) or (bool(self._wheres) and Bound in map(type, walk(node)))
 
-    def _where_bounds(self, where: Where) -> _Span:
+    def _where_bounds(self, where: Where) -> Span:
         """Each mention of a name is taken as a roll of its own, which can only widen them."""
         self._raise_faults(where)
         outside, self._named = self._named, {**self._named}
@@ -120,7 +118,7 @@ class _BoundsFinder:
         self._wheres.pop()
         return span
 
-    def _widest_span(self, node: Node) -> _Span:
+    def _widest_span(self, node: Node) -> Span:
         """What follows from the kind of node alone."""
         if is_comparison(node):
             return 0, 1
@@ -137,11 +135,11 @@ class _BoundsFinder:
         if not self._wheres:
             self.solver.solve(node)
 
-    def _exact_span(self, odds: "Distribution") -> _Span:
+    def _exact_span(self, odds: "Distribution") -> Span:
         self.solver.work.spend(300)
-        return _min_and_max(odds.weights)
+        return min_and_max(odds.weights)
 
-    def _span_from_odds(self, solve: Callable[[], "Distribution"]) -> _Span:
+    def _span_from_odds(self, solve: Callable[[], "Distribution"]) -> Span:
         """A bound that moves when one more explosion is allowed is taken to be infinite."""
         low, high = self._exact_span(solve())
         self.solver.depth += 1
@@ -149,7 +147,7 @@ class _BoundsFinder:
         self.solver.depth -= 1
         return -inf if deeper[0] < low else low, inf if deeper[1] > high else high
 
-    def _pool_bounds(self, pool: Pool) -> _Span:
+    def _pool_bounds(self, pool: Pool) -> Span:
         kinds = {step.kind for step in pool.steps}
         if "!!" in kinds and "cs" in kinds:
             return 0, inf if "!" in kinds else pool.count
@@ -174,9 +172,9 @@ class _BoundsFinder:
             low, high = min(low, pool.faces[0]) if pool.faces[0] >= 0 else -inf, inf
         for step in reversed(clamps):
             low, high = step.adjust(low), step.adjust(high)
-        return _calculate("*", stop - start, low), _calculate("*", stop - start, high)
+        return calculate("*", stop - start, low), calculate("*", stop - start, high)
 
-    def _chain_bounds(self, chain: Chain) -> _Span | None:
+    def _chain_bounds(self, chain: Chain) -> Span | None:
         span = self.span_of(chain.first)
         for sign, operand in chain.rest:
             low, high = self.span_of(operand)
@@ -190,9 +188,9 @@ class _BoundsFinder:
             if sign == "-":
                 sign, low, high = "+", -high, -low
             if sign == "+":
-                span = _calculate("+", span[0], low), _calculate("+", span[1], high)
+                span = calculate("+", span[0], low), calculate("+", span[1], high)
             else:
-                span = _corner_bounds(partial(_calculate, sign), span, (low, high))
+                span = corner_bounds(partial(calculate, sign), span, (low, high))
         return span
 
     def _possible_truths(self, node: Node) -> set[bool]:
@@ -204,7 +202,7 @@ class _BoundsFinder:
             return {True, False}
         return {*map(bool, self.solver.solve(node).weights)}
 
-    def _branch_bounds(self, node: If | Logic) -> _Span:
+    def _branch_bounds(self, node: If | Logic) -> Span:
         branches, otherwise, taken_on = as_branches(node)
         ends: list[Any] = []
         for condition, result in branches:
@@ -212,8 +210,8 @@ class _BoundsFinder:
             if taken_on in truths:
                 ends += self.span_of(result)
             if truths <= {taken_on}:
-                return _min_and_max(ends)
-        return _min_and_max([*ends, *self.span_of(otherwise)])
+                return min_and_max(ends)
+        return min_and_max([*ends, *self.span_of(otherwise)])
 
 
 def _is_never_negative(node: Node) -> bool:
@@ -237,32 +235,3 @@ def _only_picks_dice(node: Node) -> bool:
             case _:
                 return False
     return True
-
-
-def _calculate(sign: str, left: Any, right: Any) -> Any:
-    """Arithmetic in which an infinity never meets a number, which may not fit in a float."""
-    open_ends = [end for end in (left, right) if isinstance(end, float)]
-    if not open_ends:
-        return computed(ARITHMETIC[sign].apply(left, right))
-    if sign == "+":
-        return open_ends[0]
-    if not (left and right) or (sign != "*" and not isinstance(left, float)):
-        return 0
-    return inf if (left > 0) == (right > 0) else -inf
-
-
-def _monotonic_bounds(apply: Callable[..., Any], spans: list[_Span]) -> _Span:
-    """For a function that never falls as an argument rises."""
-    low, high = (
-        ends[0] if len(ends) == 1 and isinstance(ends[0], float) else apply(*ends)
-        for ends in zip(*spans, strict=True)
-    )
-    return low, high
-
-
-def _corner_bounds(apply: Callable[[Any, Any], Any], left: _Span, right: _Span) -> _Span:
-    return _min_and_max([apply(a, b) for a in left for b in right])
-
-
-def _min_and_max(values: Any) -> _Span:
-    return min(values), max(values)

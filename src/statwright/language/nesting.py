@@ -19,9 +19,7 @@ _Result = TypeVar("_Result")
 
 
 class _ThreadDepth(local):
-    def __init__(self) -> None:
-        # In a list, since each use of a thread's own attribute takes as long as a call.
-        self.levels = [0]
+    levels = 0
 
 
 _depth = _ThreadDepth()
@@ -32,13 +30,12 @@ def stack_safe(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
 
     @wraps(step)
     def marked(*args: _P.args, **keywords: _P.kwargs) -> _Result:
-        depth = _depth.levels
-        if (levels := depth[0]) == LEVELS:
+        if (levels := _depth.levels) == LEVELS:
             return on_new_stack(step, *args, **keywords)
-        depth[0] = levels + 1
+        _depth.levels = levels + 1
         try:
             return step(*args, **keywords)
         finally:
-            depth[0] = levels
+            _depth.levels = levels
 
     return marked
