@@ -45,9 +45,8 @@ def _typeset_in_child(
     *_, result = in_child(job, FileError("The PDF could not be made."))
     assert isinstance(result, tuple)
     file, missing = result
-    named = abbreviate_names(
-        [f"{each} (U+{ord(each):04X})" for each in missing], _MOST_GLYPHS_NAMED
-    )
+    glyphs = [f"{each} (U+{ord(each):04X})" for each in missing]
+    named = abbreviate_names(glyphs, _MOST_GLYPHS_NAMED)
     notice = f"No font here has {named}, so the PDF shows a box. Install one that does."
     return file, [notice] if missing else []
 

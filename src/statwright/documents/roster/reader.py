@@ -35,9 +35,8 @@ class RosterReader:
         parsed.games = {reader.game.id: reader.game for reader in readers}
         parsed.questions = [each for reader in readers for each in reader.pools.questions()]
         if table.above:
-            named = abbreviate_names(
-                [f"row {row.number} ({row.excerpt})" for row in table.above], 5
-            )
+            above = [f"row {row.number} ({row.excerpt})" for row in table.above]
+            named = abbreviate_names(above, 5)
             parsed.add_notice(f"Not read, above the header in row {table.header.number}: {named}.")
         if readers:
             dropped = {column for reader in readers for column in reader.dropped_columns}
