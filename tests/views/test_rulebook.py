@@ -15,7 +15,7 @@ from statwright.rules.load.layers import bundled_ids, bundled_text
 from statwright.views.rulebook.book import make_rulebook
 from statwright.views.rulebook.formulas import Words
 from statwright.views.rulebook.model import without_marks
-from statwright.views.rulebook.terms import Scope
+from statwright.views.rulebook.terms import BookScope
 
 OWN = Path(__file__).with_name("rulebook.toml")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -186,7 +186,7 @@ def test_its_words(campaign):
     ],
 )
 def test_a_formula_keeps_its_meaning(formula, expected):
-    words = Words(Scope(sw.ruleset(OWN).ruleset.base))
+    words = Words(BookScope(sw.ruleset(OWN).ruleset.base))
     assert without_marks(words.amount(spec.SourceText(formula))) == expected
 
 

@@ -95,7 +95,7 @@ class SceneCharacters:
         records = [each.character.record for each in self.saved.values()]
         ids = [who for r in records for e in r.effects if e.holds for who in e.holds.holders]
         ids += [each.id for each in order.fighters] if order else []
-        if current_author().role != "gm":
+        if not current_author().is_gm:
             games = {each.character.state.rules for each in self.saved.values()}
             ids, self._tallies = [], self._tallies.without_hidden(games)
         self._fetch = {who: tx.db.get(who) for who in ids if who not in self.saved}.get
@@ -122,7 +122,7 @@ class SceneCharacters:
             shown = [each for each in shown if type(each) in (Acted, Struck, Offered)]
         if len(shown) < len(played.events):
             known = reports_of(self.scene_of((), None), played._replace(events=shown))
-            reports = reports if current_author().role == "gm" else known
+            reports = reports if current_author().is_gm else known
         self._record(played.events, has_secret=has_secret)
         for who, report in reports.items():
             report.id = who

@@ -15,7 +15,7 @@ from statwright.views.rulebook.lists import holding
 from statwright.views.rulebook.model import Item, listed, without_marks
 from statwright.views.rulebook.play import part_of_turn, tally_item
 from statwright.views.rulebook.steps import cost_text
-from statwright.views.rulebook.terms import Scope, Term
+from statwright.views.rulebook.terms import BookScope, Term
 from statwright.views.rulebook.triggers import trigger_items
 
 
@@ -37,7 +37,7 @@ class _Owner(NamedTuple):
 
 def held_text(rules: Rules, held: Held, list_key: str) -> str:
     """Of a trigger that a character has, by an entry of that list if it names one."""
-    words = Words(Scope(rules))
+    words = Words(BookScope(rules))
     if held.entry:
         words = holding(held.entry, words.within(entry=list_key))
     return _trigger_text(held.trigger.written, words if held.value is None else _valued(words))
@@ -63,7 +63,7 @@ def charge_texts(rules: Rules) -> Iterator[RuleText]:
 
 def part_texts(rules: Rules) -> Iterator[RuleText]:
     """Of each part of a turn, with the game's own actions that take it."""
-    spec, words = rules.spec, Words(Scope(rules))
+    spec, words = rules.spec, Words(BookScope(rules))
     for key, part in spec.fight.parts.items() if spec.fight else ():
         label = rules.fight.parts[key].label
         taking = [each.label for each in rules.actions.values() if key in (each.takes or ())]
@@ -73,7 +73,7 @@ def part_texts(rules: Rules) -> Iterator[RuleText]:
 
 def tally_texts(rules: Rules) -> Iterator[RuleText]:
     """Of each value of the table, the fight or a side."""
-    words = Words(Scope(rules))
+    words = Words(BookScope(rules))
     for name, tally in rules.fight.tallies.items():
         key, label = tally.input.key, tally.input.label
         item = tally_item(key, words.scope.tallies(tally.owner)[key], words)
@@ -81,7 +81,7 @@ def tally_texts(rules: Rules) -> Iterator[RuleText]:
 
 
 def _owners(rules: Rules) -> Iterator[_Owner]:
-    spec, words = rules.spec, Words(Scope(rules))
+    spec, words = rules.spec, Words(BookScope(rules))
     yield _Owner("", "", words, spec.triggers, spec.actions)
     for key, condition in spec.conditions.items():
         yield _Owner(key, rules.names.labels[key], words, condition.triggers)

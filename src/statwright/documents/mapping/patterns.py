@@ -58,7 +58,7 @@ class Words:
         return self.quote(start, end)
 
 
-class _Choice(NamedTuple):
+class _Alternatives(NamedTuple):
     ways: list["_Sequence"]
     # The name under which what it matches is kept.
     name: str = ""
@@ -70,7 +70,7 @@ class _Choice(NamedTuple):
 _NUMBER, _ANY, _SKIP = "##", "**", "..."
 _WILDCARDS = {"#": _NUMBER, "*": _ANY, "...": _SKIP}
 _NOT_WORDS = frozenset(_WILDCARDS.values())
-_Sequence: TypeAlias = list[str | _Choice]
+_Sequence: TypeAlias = list[str | _Alternatives]
 # Where a match ends, and where each of its named parts starts and ends.
 _Progress: TypeAlias = tuple[int, dict[str, tuple[int, int]]]
 
@@ -87,38 +87,38 @@ class Vocabulary:
         self.means = means
         # Every word that some pattern has.
         self.known: set[str] = set(means)
-        self._phrases: dict[str, _Choice] = {}
+        self._phrases: dict[str, _Alternatives] = {}
         for name, text in phrases.items():
             self._phrases[name] = self.parse(text)
 
-    def parse(self, text: str) -> _Choice:
+    def parse(self, text: str) -> _Alternatives:
         pieces = _PATTERN_PIECES.findall(text)
         try:
             return self._choice(iter(pieces), "", 0)
         except InputError as error:
             raise error.with_prefix(f"'{shorten(text)}' is not a pattern") from None
 
-    def _choice(self, pieces: Iterator[str], closer: str, depth: int) -> _Choice:
+    def _choice(self, pieces: Iterator[str], closer: str, depth: int) -> _Alternatives:
         if depth > PATTERN_DEPTH:
             raise InputError(f"Brackets go at most {PATTERN_DEPTH} deep.")
         ways: list[_Sequence] = [[]]
         for piece in pieces:
             if piece == closer:
-                return _Choice(ways)
+                return _Alternatives(ways)
             if piece == "|":
                 ways.append([])
             else:
                 ways[-1].append(self._item(piece, pieces, depth))
         if closer:
             raise InputError(f"A '{closer}' is missing.")
-        return _Choice(ways)
+        return _Alternatives(ways)
 
-    def _item(self, piece: str, pieces: Iterator[str], depth: int) -> str | _Choice:
+    def _item(self, piece: str, pieces: Iterator[str], depth: int) -> str | _Alternatives:
         if piece in "&!" and next(pieces, "") == "<":
             return self._choice(pieces, ">", depth + 1)._replace(ahead=piece)
         if piece[0] in _CLOSERS:
             inner = self._choice(pieces, _CLOSERS[piece[0]], depth + 1)
-            return _Choice(inner.ways + [[]] * (piece == "["), piece[1:-1])
+            return _Alternatives(inner.ways + [[]] * (piece == "["), piece[1:-1])
         if piece in _WILDCARDS:
             return _WILDCARDS[piece]
         if piece[0] == "$" and piece[1:] in self._phrases:
@@ -156,7 +156,7 @@ def _matches(
     at, parts = so_far
     for place in range(first, len(items)):
         item, word = items[place], words[at] if at < len(words) else ""
-        if isinstance(item, _Choice) or item == _SKIP:
+        if isinstance(item, _Alternatives) or item == _SKIP:
             for each in _branches(item, words, (at, parts), budget, depth + 1):
                 yield from _matches(items, place + 1, words, each, budget, depth + 1)
             return
@@ -167,7 +167,7 @@ def _matches(
 
 
 def _branches(
-    item: str | _Choice, words: list[str], so_far: _Progress, budget: StepBudget, depth: int
+    item: str | _Alternatives, words: list[str], so_far: _Progress, budget: StepBudget, depth: int
 ) -> Iterator[_Progress]:
     at, parts = so_far
     if isinstance(item, str):

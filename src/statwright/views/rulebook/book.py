@@ -23,7 +23,7 @@ from statwright.views.rulebook.model import (
 )
 from statwright.views.rulebook.options import Contents, option_section
 from statwright.views.rulebook.prose import passage
-from statwright.views.rulebook.terms import Scope
+from statwright.views.rulebook.terms import BookScope
 from statwright.views.rulebook.triggers import has_triggers
 
 _TITLES = {
@@ -63,7 +63,7 @@ _TRIGGERS = (
 def make_rulebook(ruleset: Ruleset, chances: Sequence[ChanceTable]) -> Rulebook:
     spec = ruleset.base.spec
     plain = _chapters(ruleset.base)
-    parts = plain | {"checks": list(checks(Words(Scope(ruleset.base)), chances))}
+    parts = plain | {"checks": list(checks(Words(BookScope(ruleset.base)), chances))}
     parts["options"] = [
         option_section(key, each, _contents(plain), _contents(_chapters(ruleset.rules((key,)))))
         for key, each in ruleset.options.items()
@@ -93,7 +93,7 @@ def _chapters(rules: Rules) -> dict[str, list[Section]]:
         "rulings": _rulings,
         "details": sheet.fine_print,
     }
-    words = Words(Scope(rules))
+    words = Words(BookScope(rules))
     return {key: [each for each in write(words) if each.blocks] for key, write in writers.items()}
 
 

@@ -10,7 +10,7 @@ from statwright.rules.load.spec import LimitSpec, SourceText
 from statwright.views.rulebook.formulas import Words, constant, to_roll
 from statwright.views.rulebook.lists import grants_text
 from statwright.views.rulebook.model import Item, Section, listed, merged, named, sentences
-from statwright.views.rulebook.terms import Scope, Term
+from statwright.views.rulebook.terms import BookScope, Term
 
 _OPTIONS = "Agree with the GM which of the Options you take, if any, since they change these rules."
 _STEPS = (
@@ -65,7 +65,7 @@ def _method(key: str, words: Words) -> Iterator[Item]:
 
 def _score_text(score: Score, method: Method, outer: Words) -> str:
     words = Words(
-        Scope(outer.rules, {"score": Term("the score")}, score.key, rolls=True), ordinary=True
+        BookScope(outer.rules, {"score": Term("the score")}, score.key, rolls=True), ordinary=True
     )
     formulas = (score.roll, score.min, score.max, score.cost, method.arrays.get(score.array))
     roll, low, high, cost, array = (f and words.amount(SourceText(f.text)) for f in formulas)

@@ -18,7 +18,7 @@ from statwright.views.explanation.plain.working import Precedence
 from statwright.views.rulebook import calls
 from statwright.views.rulebook.model import Item, emphasis, listed, sentences
 from statwright.views.rulebook.simplify import Simplifier
-from statwright.views.rulebook.terms import Scope, Term, spaced
+from statwright.views.rulebook.terms import BookScope, Term, spaced
 
 _A_ROLL = "a roll of "
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "//": "÷", "%": "÷"}
@@ -46,7 +46,7 @@ def to_roll(dice: str) -> str:
 
 
 class Words:
-    def __init__(self, scope: Scope, *, ordinary: bool = False) -> None:
+    def __init__(self, scope: BookScope, *, ordinary: bool = False) -> None:
         self.scope, self.rules, self._ordinary = scope, scope.rules, ordinary
 
     def within(self, **changes: object) -> "Words":

@@ -31,7 +31,7 @@ from statwright.views.rulebook.model import (
     sentences,
     strong,
 )
-from statwright.views.rulebook.terms import Scope, Term, spaced
+from statwright.views.rulebook.terms import BookScope, Term, spaced
 from statwright.views.rulebook.triggers import trigger_items
 
 Member = InputSpec | ValueSpec | ConditionSpec
@@ -174,7 +174,7 @@ def _shared_parts(stats: dict[str, KindSpec], words: Words, *, full: bool) -> It
 
 def _parts(key: str, stat: KindSpec, outer: Words, *, ordinary: bool) -> Iterator[tuple[str, Item]]:
     rules = outer.rules
-    words = Words(Scope(rules, stat=key), ordinary=ordinary)
+    words = Words(BookScope(rules, stat=key), ordinary=ordinary)
     if stat.formula or stat.text or stat.when:
         yield "", member_item("Score", stat, words, about=False)
     elif stat.typed:

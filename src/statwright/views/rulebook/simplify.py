@@ -23,7 +23,7 @@ from statwright.language.syntax.tree import (
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formulas.functions import RULESET_FUNCTIONS
-from statwright.views.rulebook.terms import Scope
+from statwright.views.rulebook.terms import BookScope
 
 _MOST_INLINED = 24
 # Their arguments are names, and not values.
@@ -38,7 +38,7 @@ class Simplifier:
     as a plain number and not in one of the game's notations.
     """
 
-    def __init__(self, scope: Scope, *, ordinary: bool = False) -> None:
+    def __init__(self, scope: BookScope, *, ordinary: bool = False) -> None:
         self._scope, self._ordinary, self._inlined = scope, ordinary, 0
 
     @stack_safe

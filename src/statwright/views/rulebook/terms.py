@@ -74,7 +74,7 @@ def _typed(words: str, of_type: Type) -> Term:
     return flag(words) if of_type.kind == "flag" else Term(words, is_dice=of_type.kind == "dice")
 
 
-class Scope(Struct, frozen=True):
+class BookScope(Struct, frozen=True):
     """What a formula can see besides the sheet."""
 
     rules: Rules
@@ -89,7 +89,7 @@ class Scope(Struct, frozen=True):
     # Whether naming dice rolls them.
     rolls: bool = False
 
-    def within(self, **changes: object) -> "Scope":
+    def within(self, **changes: object) -> "BookScope":
         return structs.replace(self, **changes)
 
     def key(self, name: str) -> str | None:
@@ -221,7 +221,7 @@ class Scope(Struct, frozen=True):
         if part in ("key", "label") or (part == "name" and whole.holds == "character"):
             return whole
         if whole.holds == "character":
-            return Scope(self.rules, owner=owner).term(part)
+            return BookScope(self.rules, owner=owner).term(part)
         if whole.holds == "dice":
             return Term(f"the {spaced(part)} symbols on {owner}")
         if whole.holds == "result":
