@@ -152,6 +152,24 @@ def test_a_damaged_backup_is_called_damaged_and_changes_nothing(party, backup, d
 
 
 @pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("CREATE TRIGGER t AFTER INSERT ON steps BEGIN DELETE FROM links; END", "SQL triggers"),
+        ("DROP TABLE things; CREATE VIEW things AS SELECT 1", "or views"),
+        ("ALTER TABLE steps DROP COLUMN recording", "other tables"),
+        ("UPDATE steps SET events = '[' WHERE id = 1", "damaged at step 1"),
+        ("UPDATE changes SET patch = '[' WHERE step = 1", "damaged at step 1"),
+    ],
+)
+def test_a_backup_that_was_tampered_with_is_refused(party, backup, change, message):
+    with closing(sqlite3.connect(backup)) as file:
+        file.executescript(change)
+    with pytest.raises(sw.FileError, match=message):
+        party.restore_backup(backup)
+    assert party.roster().total == 3
+
+
+@pytest.mark.parametrize(
     ("data", "message"), [(b"", "is empty"), (b"My notes" * 99, "not a Statwright campaign")]
 )
 def test_what_is_no_backup_is_refused(party, data, message):

@@ -191,8 +191,9 @@ def _was_a_campaign(path: Path) -> bool:
 
 def _version(connection: sqlite3.Connection, path: Path, name: Path | str) -> int:
     """Only reads, so that a file which is refused is left untouched."""
-    owner, version, tables = connection.execute(
-        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+    owner, version, tables, programs = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master),"
+        " (SELECT count(*) FROM sqlite_master WHERE type NOT IN ('table', 'index'))"
         " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     # SQLite takes any one-byte file for an empty database.
@@ -200,4 +201,7 @@ def _version(connection: sqlite3.Connection, path: Path, name: Path | str) -> in
         raise CampaignError(f"{name} {_REASONS['NOTADB']}. Nothing was changed.")
     if version > len(MIGRATIONS):
         raise CampaignError(f"{name} is from a newer Statwright. Upgrade to open it.")
+    # In a stranger's file, one could run for ever, or add a link that admits them.
+    if programs:
+        raise CampaignError(f"{name} has SQL triggers or views of its own. Nothing was changed.")
     return int(version)

@@ -11,6 +11,12 @@ from statwright.storage import campaign_file
 # A character is the same one in two files if the same step made it, at the same time.
 _ORIGIN = """SELECT step, at, new_key FROM changes JOIN steps ON steps.id = step
              WHERE thing = ? ORDER BY step LIMIT 1"""
+_LAYOUT = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%'"
+_GARBLED = """
+    SELECT quote(key) FROM things WHERE NOT json_valid(body)
+    UNION ALL SELECT 'step ' || id FROM steps WHERE NOT (
+        json_valid(fields) AND json_valid(ifnull(events, 0)) AND json_valid(ifnull(recording, 0)))
+    UNION ALL SELECT 'step ' || step FROM changes WHERE NOT json_valid(ifnull(patch, 0))"""
 
 
 def read_backup(path: Path, name: str) -> sqlite3.Connection:
@@ -28,8 +34,13 @@ def _checked(path: Path, name: str) -> sqlite3.Connection:
     with campaign_file.translating_errors(path, name), ExitStack() as on_failure:
         backup = on_failure.enter_context(closing(campaign_file.in_memory(path, name)))
         campaign_file.check(backup)
-        if bad := backup.execute("SELECT key FROM things WHERE NOT json_valid(body)").fetchone():
-            raise CampaignError(f"{name} is damaged at '{bad[0]}'. Nothing was changed.")
+        with closing(campaign_file.blank()) as blank:
+            if set(backup.execute(_LAYOUT)) != set(blank.execute(_LAYOUT)):
+                raise CampaignError(
+                    f"{name} has other tables than a campaign. Nothing was changed."
+                )
+        if bad := backup.execute(_GARBLED).fetchone():
+            raise CampaignError(f"{name} is damaged at {bad[0]}. Nothing was changed.")
         backup.execute("DELETE FROM answers")
         on_failure.pop_all()
         return backup
