@@ -25,7 +25,9 @@ from statwright.analysis.forecast.matchup import Matchup
 from statwright.character.unhurt import fully_recovered
 
 PARTY, TOP_LEVEL, FURTHEST, AT_ONCE = "@wayfarers", 20, 10, 8
-QUICK = search.Effort(500, 16, 60, (16, 8, 4), 2, 500_000)
+QUICK = search.COMPILED._replace(
+    steps=500, fewest=16, most=60, survivors=(16, 8, 4), budget=500_000
+)
 
 
 @dataclass(eq=False)

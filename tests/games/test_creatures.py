@@ -165,10 +165,12 @@ def test_undead_fortitude_has_the_odds_of_its_save(campaign):
 
 
 def test_a_side_has_its_xp_and_the_party_its_budget(against):
-    assert [each.text for each in against("Wolf").table_values()] == [
-        "50, a low difficulty",
-        "budget 50 low, 75 moderate, 100 high",
+    table = against("Wolf")
+    assert [(each.text, each.hidden) for each in table.table_values()] == [
+        ("50, a low difficulty", True),
+        ("budget 50 low, 75 moderate, 100 high", True),
     ]
+    assert table["Foe"].sheet().subtitle.startswith("Challenge 1/4 ")
 
 
 def test_an_area_takes_its_part_of_the_turn_once_however_many_it_catches(against):
