@@ -15,6 +15,8 @@ PEER = [sys.executable, "-c", "import d20; print(d20.roll('3d6'))"]
 PROGRAM = Path(sysconfig.get_path("scripts")) / "statwright"
 # Python keeps its bytecode, and each bundled game its snapshot.
 AS_INSTALLED = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+OWN_GAME = Path(__file__).parents[1] / "examples" / "dust-and-aces.toml"
+OVERLAY = 'format = 3\nextends = "dnd-5e"\ninputs.luck = 1\n'
 # Each command, with the most that it should take as a multiple of the peer.
 GOALS = {
     "roll 3d6": 1.0,
@@ -28,6 +30,8 @@ GOALS = {
     "attack Isaude Maren fire_bolt roll=15": 1.0,
     "show Ace": 1.0,
     "do Ace damage amount=1": 1.0,
+    "show Dusty": 1.1,
+    "show Lucky": 1.1,
     "--help": None,
     "odds 4d6kh3": None,
     "list": None,
@@ -44,6 +48,9 @@ def main() -> None:
             campaign.add_samples()
             # Enough to stand through every repeat.
             campaign.edit("Maren", {"hp.bonus": 5_000})
+            (overlay := Path(folder) / "lucky.toml").write_text(OVERLAY, encoding="utf-8")
+            for name, file in {"Dusty": OWN_GAME, "Lucky": overlay}.items():
+                campaign.keep(sw.ruleset(file).new(name, method="entered"))
         commands = [PEER, *([PROGRAM, "--campaign", path, *line.split()] for line in GOALS)]
         run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=AS_INSTALLED)
         peer, *ours = time_warm(*(partial(run, each) for each in commands), seconds=2)
@@ -51,7 +58,8 @@ def main() -> None:
     for (line, goal), seconds in zip(GOALS.items(), ours, strict=True):
         ratio = f"{seconds / peer:.2f}x"
         rows.append([f"`{line}`", duration(seconds), ratio, times(goal) if goal else ""])
-    print("Ada and Grom play Bean Me!, Ace Bulletproof Blues, and the rest the fifth edition.\n")
+    print("Ada and Grom play Bean Me!, Ace Bulletproof Blues, and the rest the fifth edition,")
+    print("but for Dusty, in a ruleset of one's own, and Lucky, in an overlay of the fifth.\n")
     print(markdown_table(["Process", "Time", "Over d20's", "At most"], rows))
     print(f"\n{setting('d20', 'click')}")
 

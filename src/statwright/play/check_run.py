@@ -1,11 +1,10 @@
 """Make a check in a scene, with the triggers before and after it and any follow-up chosen."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from statwright import dice
 from statwright.character.parameters import read_value
@@ -24,8 +23,7 @@ from statwright.rules.model.reserved import OPPONENT, RESULT
 from statwright.rules.model.triggers import Edge
 
 
-@dataclass(slots=True)
-class CheckRun:
+class CheckRun(Struct):
     context: PlayContext
     who: int
     # A check, an entry that can be rolled, or an attribute that a check takes.
@@ -114,7 +112,7 @@ class CheckRun:
         return [(result, Fraction(chance)) for chance, result in enumerator.each(run)]
 
     def _on_copy(self, enumerator: DiceEnumerator) -> "CheckRun":
-        return replace(self, context=self.context.scratch(enumerator))
+        return structs.replace(self, context=self.context.scratch(enumerator))
 
     def _attempt(self, typed: Mapping[str, Any]) -> PreparedCheck:
         states, dice_source = self.context.states, self.context.dice_source

@@ -1,8 +1,9 @@
 """A moment as it comes in play, and which triggers wait for it."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from statwright.play.order import Order
 from statwright.rules.model.inputs import Input
@@ -18,8 +19,7 @@ class OuterAction(Protocol):
     params: dict[str, Any]
 
 
-@dataclass(slots=True)
-class Occasion:
+class Occasion(Struct):
     edge: Edge
     subject: Subject
     # Every name by which a trigger may know it.
@@ -28,19 +28,19 @@ class Occasion:
     targets: Sequence[int] = ()
     outer: OuterAction | None = None
     # What is known of the action or check, and which of that are its parameters.
-    params: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, Input] = field(default_factory=dict)
+    params: Mapping[str, Any] = {}
+    inputs: Mapping[str, Input] = {}
 
     # What its triggers have done to it so far.
     fired: bool = False
-    changed: dict[str, Any] = field(default_factory=dict)
+    changed: dict[str, Any] = {}
     stopped: bool = False
     success: bool | None = None
     decided_by: str = ""
     # Each trigger that is for a side or the fight and has been taken, with that side.
-    taken: set[tuple[str, int]] = field(default_factory=set)
+    taken: set[tuple[str, int]] = set()
     # By a trigger's identity: what it can read, and the version of the scene that this is of.
-    known: dict[int, tuple[int, dict[str, Any]]] = field(default_factory=dict)
+    known: dict[int, tuple[int, dict[str, Any]]] = {}
 
     @property
     def parties(self) -> list[int]:

@@ -11,13 +11,12 @@ its docstring. The step is saved, guarded against stale forms, worded and undone
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, wraps
 from inspect import Signature, signature
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
-from msgspec import Raw, json, structs
+from msgspec import Raw, Struct, json, structs
 
 from statwright.service.parameters import ALL, Param
 from statwright.storage.author import Role
@@ -36,8 +35,7 @@ BUILDERS: tuple[Role, ...] = ("gm", "player", "invitation")
 WATCHERS: tuple[Role, ...] = ("gm", "player", "screen")
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Struct, frozen=True, dict=True):
     function: Callable[..., Any]
     # Such as `POST /drop`, under `/api`. With none, it is for the library and the command line.
     route: str

@@ -70,16 +70,6 @@ class Formula:
             self._parts[id(node)] = Formula(node, text=self.text)
         return self._parts[id(node)]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        rolled = [each for each in walk(self.node) if id(each) in self.random]
-        compiled = {"_function": self._function} if "_function" in vars(self) else None
-        return _unpickle_formula, (self.node, self.type, self.text, rolled), compiled
-
-    def compile(self) -> None:
-        """Do now what its first use would."""
-        if not self.random:
-            self._function  # noqa: B018
-
     @cached_property
     def reads_sheet(self) -> bool:
         return any(isinstance(each, ON_THE_SHEET) for each in walk(self.node))
@@ -100,10 +90,6 @@ class Formula:
     def _function(self) -> Callable[..., Any]:
         emitter = Emitter()
         return emitter.function([ast.Return(emitter.emit(self.node), **emitter.at)])
-
-
-def _unpickle_formula(node: Node, result: Type | None, text: str, rolled: list[Node]) -> Formula:
-    return Formula(node, result, text, frozenset(map(id, rolled)))
 
 
 class SheetValue(Struct, kw_only=True, gc=False):
