@@ -129,7 +129,7 @@ def test_ctrl_c_in_the_middle_of_a_step_changes_nothing(cli, monkeypatch):
 
 def test_quick_commands_load_nothing_heavy(cli):
     cli("new bean-me Ada")
-    heavy = {"rich.console", "numpy", "matplotlib", "fastapi", "flint", "hashlib"}
+    heavy = {"rich.console", "numpy", "jinja2", "fastapi", "flint", "hashlib"}
     engine = {"sqlite3", "statwright.rules", "statwright.character"}
     assert not modules_loaded_by("--help") & (heavy | engine)
     assert not modules_loaded_by("roll 3d6") & (heavy | engine)

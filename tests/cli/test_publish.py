@@ -15,11 +15,10 @@ from statwright.publishing import downloads
 
 pytestmark = pytest.mark.npm
 
-# The command line, the server and the pictures that a browser does without.
+# The command line and the server, which a browser does without.
 NOT_IN_A_BROWSER = {
     "click",
     "ifaddr",
-    "matplotlib",
     "platformdirs",
     "rich",
     "segno",

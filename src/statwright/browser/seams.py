@@ -32,15 +32,11 @@ def install(files: SiteFiles) -> None:
     sys.modules["pydantic.v1"] = None  # type: ignore[assignment]
     sys.meta_path.insert(0, _LibraryFetcher(files))
     # Each of these imports the modules above, and so comes after their change.
-    from statwright.browser import lazy_routes, precompile, svg_charts
-    from statwright.documents import bar_chart, charts, grid_chart
+    from statwright.browser import lazy_routes, precompile
     from statwright.publishing import app_files
 
     app = app_files.App(files.own, files.python, files.sizes, files.read)
     vars(app_files).update(app_files=lambda tell: app)
-    vars(charts).update(odds_chart=svg_charts.odds_chart)
-    vars(bar_chart).update(bar_chart=svg_charts.bar_chart)
-    vars(grid_chart).update(grid_chart=svg_charts.grid_chart)
     precompile.use_compiled_templates()
     lazy_routes.defer_routes()
 

@@ -1,4 +1,4 @@
-"""This package's HTML templates, which escape all text. Jinja is slow to load: import this late."""
+"""This package's templates, which escape all text. Jinja is slow to load: import this late."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 

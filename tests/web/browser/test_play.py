@@ -161,8 +161,8 @@ def test_the_keyboard_alone_deals_damage(sheet):
 def test_odds_follow_the_typing_into_the_address(table, visit):
     page = visit(f"{table.address}/odds")
     field(page, "Expressions, one to a line").fill("2d6\nd12")
-    expect(page.locator(".chart circle")).to_have_count(11 + 12)
-    expect(visit(page.url).locator(".chart circle")).to_have_count(11 + 12)
+    expect(page.locator(".chart .mark")).to_have_count(11 + 12)
+    expect(visit(page.url).locator(".chart .mark")).to_have_count(11 + 12)
 
 
 def test_files_go_down_and_up(table, sheet, tmp_path):

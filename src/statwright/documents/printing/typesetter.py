@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import typst
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_PIXELS_AN_INCH = 144
 _UNDISPLAYABLE = re.compile('the text `"(.+?)"` could not be displayed')
 
 
@@ -33,6 +34,12 @@ def typeset(
         files.append(_compile(template, {"pages": batch, **settings}, fonts))
         progress(len(files) / len(batches))
     return _merge_pdfs(files, settings["title"]), _missing_glyphs("".join(batches), fonts)
+
+
+def png_of(svg: str, progress: Callable[[float], None]) -> bytes:
+    import typst
+
+    return _compile("picture.typ", {"svg": svg}, typst.Fonts(), format="png", ppi=_PIXELS_AN_INCH)
 
 
 def _merge_pdfs(files: list[bytes], title: str) -> bytes:
@@ -64,7 +71,7 @@ def _missing_glyphs(text: str, fonts: "typst.Fonts") -> list[str]:
 def _compile(template: str, inputs: dict[str, str], fonts: "typst.Fonts", **settings: Any) -> bytes:
     import typst
 
-    pdf: bytes = typst.compile(
+    file: bytes = typst.compile(
         _TEMPLATES / template,
         root=_TEMPLATES,
         font_paths=fonts,
@@ -72,4 +79,4 @@ def _compile(template: str, inputs: dict[str, str], fonts: "typst.Fonts", **sett
         pdf_tags=False,
         **settings,
     )
-    return pdf
+    return file

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from statwright.analysis.forecast import charts, listings, words
 from statwright.analysis.forecast.model import Forecast
-from statwright.documents.charts import check_format
+from statwright.documents.charts import bar_chart, check_format, grid_chart
 from statwright.documents.files import FileName, atomic_write
 from statwright.errors import InputError
 
@@ -47,9 +47,6 @@ def forecast_file(result: Forecast, file_format: str) -> bytes:
 
 
 def _chart(result: Forecast, file_format: str) -> bytes:
-    from statwright.documents.bar_chart import bar_chart
-    from statwright.documents.grid_chart import grid_chart
-
     tables = [each.panel() for each in listings.listings(result)]
     if not (sweep := result.sweep):
         panels = [charts.winners(result), *tables, charts.lengths(result), charts.falls(result)]

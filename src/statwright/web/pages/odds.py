@@ -6,18 +6,21 @@ from typing import Any
 from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View
+from statwright.documents.charts.plot import plot_of
+from statwright.documents.jinja import templates
 from statwright.errors import StatwrightError
 from statwright.language import types
 from statwright.language.syntax.tree import Number
 from statwright.rules.model.inputs import Input
 from statwright.web.api.rolls import named_odds
 from statwright.web.api.routes import QueryList
-from statwright.web.chart import make_chart
 from statwright.web.forms.fields import FormField
 from statwright.web.html_routes import TemplateContext, page
 from statwright.web.web_user import GMOrPlayer
 
 _ODDS_ROWS = 64
+# As many as fit on a phone.
+_AXIS_LETTERS = 40
 # These arrive as they were typed, so that a mistake in one is shown beside it.
 _DEPTH = Input(key="depth", label="Most extra rolls for one die", min=0, default=DEFAULT_DEPTH)
 _TOTAL = Input(key="total", label="Look up a total", type=types.NUMBER, optional=True)
@@ -54,7 +57,8 @@ def odds(
         "error": "",
         "most": most,
         "readings": {name: dice.describe(each.tree) for name, each in named.items()},
-        "chart": make_chart(table, view) if table and table.columns else None,
+        "plot": plot_of(table, view, _AXIS_LETTERS) if table and table.columns else None,
+        "svg": templates.get_template("charts/templates/plot.svg").module,
         "looked_up": None
         if wanted is None
         else [_chance(each, wanted, view) for each in named.values() if not each.is_text],

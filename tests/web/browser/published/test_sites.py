@@ -98,6 +98,7 @@ def test_after_one_visit_everything_works_offline(table, visit, host):
         "forecast?side=Ace&against=Mook 1": "Who wins",
     }.items():
         assert said in "".join(ElementTree.fromstring(get(f"/api/{chart}&format=svg")).itertext())
+    assert "PNG\r\n" in get("/api/odds/chart?e=3d6")
 
 
 def test_analysis_agrees_with_the_library_though_a_word_has_32_bits(table, sheet):
