@@ -11,11 +11,11 @@ from statwright.errors import RulesetError, StatwrightError
 from statwright.rules.load.positions import KeyPositions, Span, word_at
 from statwright.rules.load.toml import TomlSyntaxError
 
-Part: TypeAlias = Literal["rules", "examples"]
+TextName: TypeAlias = Literal["rules", "examples"]
 
 
 class Mark(Struct):
-    part: Part
+    part: TextName
     message: str
     # Counted from 1.
     line: int
@@ -24,7 +24,7 @@ class Mark(Struct):
     end: int
 
 
-def mark_mistakes(error: StatwrightError, part: Part, text: str, file: str) -> list[Mark]:
+def mark_mistakes(error: StatwrightError, part: TextName, text: str, file: str) -> list[Mark]:
     """`file` is what the text was called when it was loaded."""
     if isinstance(error, TomlSyntaxError):
         return [_mark(part, error.advice, text, word_at(text, error.offset))]
@@ -51,6 +51,6 @@ def mark_failures(results: Sequence[ExampleResult], text: str) -> Iterator[Mark]
         yield _mark("examples", message, text, positions.find(key))
 
 
-def _mark(part: Part, message: str, text: str, span: Span | None) -> Mark:
+def _mark(part: TextName, message: str, text: str, span: Span | None) -> Mark:
     start, end = span or (0, 0)
     return Mark(part, message, text.count("\n", 0, start) + 1, start, end)

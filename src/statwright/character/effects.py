@@ -8,7 +8,7 @@ from msgspec import structs
 
 from statwright.character.moved_trackers import resolve_tracker_name
 from statwright.character.parameters import read_stored_action
-from statwright.character.record import Changes, Effect, Link, Until, check_count
+from statwright.character.record import Effect, EffectChanges, Link, Until, check_count
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError, UnknownNameError, blame_field
 from statwright.language import types
@@ -156,9 +156,9 @@ def find_ready_made(rules: Rules, name: str) -> ReadyEffect | None:
     return rules.effects[key] if key else None
 
 
-def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False) -> Changes:
+def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False) -> EffectChanges:
     """Each target under its key, with a whole number or a formula that has been type-checked."""
-    changes: Changes = {}
+    changes: EffectChanges = {}
     names, definitions = state.program.names, state.program.definitions
     for given, amount in typed.items():
         name = _check_or_value_key(state, resolve_tracker_name(state.record, given), amount)

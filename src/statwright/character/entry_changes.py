@@ -1,6 +1,6 @@
 """An entry in full: what is stored for it, laid over its item in the catalogue."""
 
-from statwright.character.record import Changes, Entry, number_from_stored
+from statwright.character.record import EffectChanges, Entry, number_from_stored
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
@@ -36,7 +36,7 @@ def stated_fields(entry: Entry, owner: EntryList) -> Params:
     }
 
 
-def changes_of(entry: Entry, owner: EntryList, fields: Params) -> Changes:
+def changes_of(entry: Entry, owner: EntryList, fields: Params) -> EffectChanges:
     """Its item's changes with its fields written in, and its own over those. 0 takes one away."""
     if not ((item := owner.item_of(entry.source)) and item.changes):
         return entry.changes

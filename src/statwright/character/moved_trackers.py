@@ -4,7 +4,7 @@ import re
 
 from msgspec import structs
 
-from statwright.character.record import Changes, Record
+from statwright.character.record import EffectChanges, Record
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Name, Node, map_children
@@ -42,7 +42,7 @@ def with_trackers_moved(ruleset: Ruleset, record: Record) -> Record:
     def rename_in_formula(node: Node) -> Node:
         return Name(key(node.key)) if type(node) is Name else map_children(node, rename_in_formula)
 
-    def changes(old: Changes) -> Changes:
+    def changes(old: EffectChanges) -> EffectChanges:
         new = {
             key(k): v if isinstance(v, int) else show(rename_in_formula(parse(v)))
             for k, v in old.items()

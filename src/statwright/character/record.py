@@ -16,7 +16,7 @@ FORMAT = 3
 # A fraction is stored as text, such as "3/2".
 StoredValue: TypeAlias = int | bool | str | tuple[str, ...]
 # For each value that it changes, a whole number or a formula.
-Changes: TypeAlias = dict[str, int | str]
+EffectChanges: TypeAlias = dict[str, int | str]
 
 
 class StoredAction(Struct, frozen=True, omit_defaults=True):
@@ -58,7 +58,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
 
 class Effect(Struct, frozen=True, omit_defaults=True):
     name: str
-    changes: Changes = {}
+    changes: EffectChanges = {}
     rounds: int | None = None
     lasting: bool = False
     # The game's ready-made effect that this is, and whose changes it has.
@@ -79,7 +79,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     list: str
     name: str
     fields: dict[str, StoredValue] = {}
-    changes: Changes = {}
+    changes: EffectChanges = {}
     # The item in the catalogue that this is. Its fields and changes are then only what differs.
     source: str = ""
     # The name of the entry that it came with, and goes with.

@@ -8,7 +8,7 @@ from msgspec import Struct
 from statwright.character.record import Record
 from statwright.documents.limits import IMPORT_CHARACTERS
 from statwright.documents.mapping.shipped import MappingFile
-from statwright.documents.parsed_file import PoolMeaning, Progress
+from statwright.documents.parsed_file import OnProgress, PoolMeaning
 from statwright.documents.roster.column_match import key_for_heading
 from statwright.documents.roster.columns import LEADING_COLUMNS
 from statwright.documents.roster.formula_map import columns_named
@@ -38,7 +38,7 @@ class ImportOptions(Struct, kw_only=True):
     sheet: str | None = None
     header_row: int | None = None
     mapping: MappingFile | None = None
-    progress: Progress = lambda _done, _total: None
+    progress: OnProgress = lambda _done, _total: None
     # The character that one of this name would replace.
     replaced: Callable[[str], Record | None] = lambda _name: None
 

@@ -14,7 +14,7 @@ from statwright.facade.character import Game
 from statwright.limits import IMPORT_BYTES
 
 # Called with how many characters are done, and how many there are.
-Progress: TypeAlias = Callable[[int, int], object]
+OnProgress: TypeAlias = Callable[[int, int], object]
 # What a pool's column holds, where there is no maximum beside it.
 PoolMeaning = Literal["max", "current"]
 

@@ -10,8 +10,8 @@ from statwright.character.effects import read_changes
 from statwright.character.moved_trackers import MOVED_PREFIX, tracker_key
 from statwright.character.parameters import read_stored_action
 from statwright.character.record import (
-    Changes,
     Effect,
+    EffectChanges,
     Entry,
     Record,
     StoredAction,
@@ -130,7 +130,7 @@ def _check_effect(effect: Effect) -> None:
         raise InputError(f"{effect.name} lasts for some rounds or until a turn, not both.")
 
 
-def _check_changes(state: State, changes: Changes, *, valued: bool) -> None:
+def _check_changes(state: State, changes: EffectChanges, *, valued: bool) -> None:
     known = {k: each for k, each in changes.items() if k in state.values or _is_check(state, k)}
     read_changes(state, known, valued=valued)
 
@@ -185,7 +185,7 @@ def _read_entry(rules: Rules, entry: Entry) -> Entry:
     return structs.replace(entry, fields=_read_inputs(entry.fields, owner.fields))
 
 
-def _all_effect_changes(record: Record) -> list[Changes]:
+def _all_effect_changes(record: Record) -> list[EffectChanges]:
     return [effect.changes for effect in record.effects] + [e.changes for e in record.entries]
 
 

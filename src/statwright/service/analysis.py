@@ -22,7 +22,7 @@ from statwright.rules.model.inputs import read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import change, query
-from statwright.service.parameters import LOCAL, One, Param, Ruleset, Seed, Typed
+from statwright.service.parameters import LOCAL, GameOrId, One, Param, Seed, Typed
 from statwright.service.roster import groups
 from statwright.service.session import Session
 from statwright.views.history.step_kind import StepKind
@@ -70,7 +70,7 @@ class Analysis(Games):
     )
     def generate(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         count: int = 1,
         values: Typed = None,
         *,
@@ -110,7 +110,7 @@ class Analysis(Games):
 
     def generate_csv(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         count: int = 1,
         values: Typed = None,
         *,
@@ -136,7 +136,7 @@ class Analysis(Games):
     def generate_file(
         self,
         path: "FileName",
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         count: int = 1,
         values: Typed = None,
         *,
@@ -181,7 +181,7 @@ class Analysis(Games):
     @change(StepKind("optimize", did="was built by the optimizer"), "POST /optimize", replays=False)
     def optimize(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         goal: str,
         values: Typed = None,
         *,
@@ -223,7 +223,7 @@ class Analysis(Games):
     def convert(
         self,
         one: One,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         values: Typed = None,
         *,
         name: str | None = None,
@@ -247,7 +247,7 @@ class Analysis(Games):
     @query("POST /balance")
     def balance(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         variant: str | Game | None = None,
         values: Typed = None,
         *,

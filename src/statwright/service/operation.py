@@ -94,7 +94,7 @@ class Operation(Struct, frozen=True, dict=True):
         return None
 
 
-def query(route: str = "", *, admits: tuple[Role, ...] = GM) -> Callable[[_Method], _Method]:
+def query(route: str, *, admits: tuple[Role, ...] = GM) -> Callable[[_Method], _Method]:
     """An operation that only reads. One with no route needs no declaration."""
 
     def declare(function: _Method) -> _Method:

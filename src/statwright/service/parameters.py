@@ -44,7 +44,7 @@ Who: TypeAlias = Annotated[One | Sequence[One] | Everyone, Param(names="characte
 Typed: TypeAlias = Mapping[str, Any] | None
 Seed = Annotated[int | None, Param(about="Repeats the dice.", gm_only="choose a seed")]
 Revision = Annotated[int | None, Param(about="Refuse if there has been a change since.")]
-Ruleset = Annotated[str | Game, Param(about="A bundled or stored game's id.", names="game")]
-Limit = Annotated[int, Param(least=0, most=MOST_ROWS)]
-Page = Annotated[int | None, Param(least=0, most=MOST_ROWS)]
+GameOrId = Annotated[str | Game, Param(about="A bundled or stored game's id.", names="game")]
+RowLimit = Annotated[int, Param(least=0, most=MOST_ROWS)]
+PageSize = Annotated[int | None, Param(least=0, most=MOST_ROWS)]
 Offset = Annotated[int, Param(least=0)]

@@ -14,7 +14,7 @@ from msgspec import UNSET, Struct, json, structs
 
 from statwright.language.values import fold
 
-Path: TypeAlias = tuple[str, ...]
+FieldPath: TypeAlias = tuple[str, ...]
 _Object: TypeAlias = dict[str, Any]
 
 # Of a text longer than this, only the stretch that changed is kept.
@@ -32,7 +32,7 @@ class MismatchError(ValueError):
 class PatchEdit(Struct, omit_defaults=True, tag_field="is"):
     """A side that is unset is one on which nothing is at the path."""
 
-    path: Path
+    path: FieldPath
     old: Any = UNSET
     new: Any = UNSET
 
@@ -121,7 +121,7 @@ def _key(field: str, element: Any) -> str | None:
     return fold(element["name"]) if isinstance(element.get("name"), str) else None
 
 
-def _field_edits(path: Path, old: _Object, new: _Object) -> Iterator[PatchEdit]:
+def _field_edits(path: FieldPath, old: _Object, new: _Object) -> Iterator[PatchEdit]:
     for field in old | new:
         was, now = old.get(field, UNSET), new.get(field, UNSET)
         if was == now:
@@ -134,7 +134,9 @@ def _field_edits(path: Path, old: _Object, new: _Object) -> Iterator[PatchEdit]:
             yield from _element_edits((*path, field), before, after, in_list=list in shapes)
 
 
-def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> Iterator[PatchEdit]:
+def _element_edits(
+    path: FieldPath, old: _Object, new: _Object, *, in_list: bool
+) -> Iterator[PatchEdit]:
     for side, other in ((old, new), (new, old)):
         after = None
         for index, key in enumerate(side):
@@ -154,7 +156,7 @@ def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> 
         yield Reordering(path, *_trim_common_ends(kept, reordered)[:2])
 
 
-def _replacement(path: Path, old: Any, new: Any) -> PatchEdit:
+def _replacement(path: FieldPath, old: Any, new: Any) -> PatchEdit:
     if isinstance(old, str) and isinstance(new, str) and len(old) > _SHORT_TEXT:
         return Splice(path, *_trim_common_ends(old, new))
     return Replacement(path, old, new)

@@ -22,7 +22,7 @@ from statwright.storage.database import Database, Kind, PendingChange, Thing
 from statwright.storage.recording import Recording
 from statwright.storage.timeline import ReplayDatabase, Timeline, apply_change, same
 
-Replay = Callable[[ReplayDatabase, Recording], None]
+Replayer = Callable[[ReplayDatabase, Recording], None]
 _RECORDING = json.Decoder(Recording)
 
 
@@ -48,7 +48,7 @@ class _LaterStep(NamedTuple):
 class Rewrite:
     """One undo or redo. Raising inside the transaction is what takes it back."""
 
-    def __init__(self, db: Database, wanted: list[JournalChange], replay: Replay) -> None:
+    def __init__(self, db: Database, wanted: list[JournalChange], replay: Replayer) -> None:
         self.db, self.forward, self._replay = db, wanted[0].undone is not None, replay
         ordered = sorted(wanted, key=lambda each: each.step)
         self.wanted = {step: list(own) for step, own in groupby(ordered, lambda each: each.step)}

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from statwright.authoring.lint.formulas import branch_results, lint_formula
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.record import Changes, Entry
+from statwright.character.record import EffectChanges, Entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.facade.character import Game
@@ -108,7 +108,7 @@ def _unread_keys(rules: Rules) -> Iterator[tuple[Spec, Collection[str], str]]:
 
 def _all_changes(
     rules: Rules, items: Iterable[tuple[EntryList, str]]
-) -> Iterator[tuple[str, Changes, Place]]:
+) -> Iterator[tuple[str, EffectChanges, Place]]:
     for key, effect in rules.effects.items():
         yield effect.label, effect.changes, rules.spec.effects[key].at
     for each in rules.carried_to_checks:
@@ -119,7 +119,7 @@ def _all_changes(
             yield entry.name, changes, owner.catalogue.spec(key).at
 
 
-def _lint_changes(name: str, changes: Changes, rules: Rules, allowance: WorkBudget) -> None:
+def _lint_changes(name: str, changes: EffectChanges, rules: Rules, allowance: WorkBudget) -> None:
     effects = []
     for key, amount in changes.items():
         if any(type(node) is Dice for node in walk(parse(str(amount)))):

@@ -18,7 +18,7 @@ from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
 from statwright.service.parameters import ALL
 from statwright.service.play.fights import Fights
-from statwright.service.play.open_fight import Entrant
+from statwright.service.play.open_fight import WithInitiative
 from statwright.views.fight import FightView
 
 _AGAINST = "--against"
@@ -158,10 +158,10 @@ def end_command() -> None:
     emit(ended, lambda: [*report_lines(ended.reports), f"The fight ended in round {ended.round}."])
 
 
-def _parse_entrants(words: Sequence[str], everyone: bool = False) -> list[Entrant]:
+def _parse_entrants(words: Sequence[str], everyone: bool = False) -> list[WithInitiative]:
     if not (words or everyone):
         raise click.UsageError("Name who is fighting.")
-    entrants: list[Entrant] = [(ALL, None)] if everyone else []
+    entrants: list[WithInitiative] = [(ALL, None)] if everyone else []
     for word in words:
         name, equals, initiative = word.rpartition("=")
         entrants.append((name, initiative or None) if equals else word)

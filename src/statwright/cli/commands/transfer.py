@@ -96,7 +96,7 @@ def export_command(
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Skip a column. May be repeated.")
 @click.option(
     "--existing",
-    type=option.one_of(get_args(imports.Existing)),
+    type=option.one_of(get_args(imports.IfExisting)),
     default="refuse",
     show_default=True,
     help="What to do with a name that is in use.",

@@ -22,7 +22,7 @@ Trait: TypeAlias = Literal[
 ]
 
 
-Chapter: TypeAlias = Literal[
+ChapterKey: TypeAlias = Literal[
     "attributes",
     "creation",
     "checks",
@@ -495,7 +495,7 @@ class PassageSpec(Spec, kw_only=True):
     shorthand = "text"
     label: str = ""
     text: str = ""
-    before: Chapter = "attributes"
+    before: ChapterKey = "attributes"
 
 
 class ConversionSpec(Spec, kw_only=True):

@@ -11,10 +11,10 @@ from statwright.character.record import Effect, Record
 from statwright.character.unhurt import fully_recovered
 from statwright.documents.files import FileName, real_path
 from statwright.documents.parsed_file import (
+    OnProgress,
     ParsedCharacter,
     ParsedFile,
     PoolMeaning,
-    Progress,
     ReadReport,
     read_file,
 )
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from statwright.documents.roster.preview import Columns
 
 _UploadName = Annotated[str, Param("name", "The file's name, whose extension gives the format.")]
-Existing = Literal["refuse", "skip", "replace", "rename"]
+IfExisting = Literal["refuse", "skip", "replace", "rename"]
 _PREVIEWED = 12
 _IMPORT = StepKind(
     "import", did="was imported", cause="imported", said_in_full=True, sets_inputs=True
@@ -114,7 +114,7 @@ class Imports(Session):
         options: Annotated[Sequence[str], Param("option")] = (),
         formulas: Annotated[Mapping[str, str] | None, LOCAL] = None,
         ignore: Sequence[str] = (),
-        existing: Existing = "refuse",
+        existing: IfExisting = "refuse",
         encoding: str | None = None,
         sheet: str | None = None,
         header_row: int | None = None,
@@ -127,7 +127,7 @@ class Imports(Session):
         mapping_name: Annotated[str, LOCAL] = "the mapping",
         bestiary: bool = False,
         dry_run: bool = False,
-        progress: Annotated[Progress, LOCAL] = lambda _done, _total: None,
+        progress: Annotated[OnProgress, LOCAL] = lambda _done, _total: None,
     ) -> Imported:
         """The format follows `file_name`'s extension. Nothing in the data makes this read a file.
 
@@ -139,8 +139,10 @@ class Imports(Session):
         from statwright.documents.import_formats import read_characters
         from statwright.documents.mapping.shipped import MappingFile
 
-        if existing not in get_args(Existing):
-            raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
+        if existing not in get_args(IfExisting):
+            raise UnknownNameError.among(
+                "way to treat a name in use", existing, get_args(IfExisting)
+            )
         if pools not in (None, *get_args(PoolMeaning)):
             raise UnknownNameError.among(
                 "meaning of a pool's column", str(pools), get_args(PoolMeaning)
@@ -246,7 +248,7 @@ def _as_creature(parsed: ParsedFile, arrival: ParsedCharacter) -> ParsedCharacte
 
 
 def _plan_names(
-    tx: Transaction, parsed: ParsedFile, existing: Existing, kind: Kind, old: _Replaced
+    tx: Transaction, parsed: ParsedFile, existing: IfExisting, kind: Kind, old: _Replaced
 ) -> list[tuple[ImportedCharacter, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
     taken = tx.db.keys(kind)
@@ -278,7 +280,7 @@ def _plan_names(
     return placed
 
 
-def _name_in_use(message: str, *ways_out: Existing) -> Problem:
+def _name_in_use(message: str, *ways_out: IfExisting) -> Problem:
     return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
 
 

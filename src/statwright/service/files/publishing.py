@@ -15,7 +15,7 @@ from statwright.service.files.transfer import Exports
 from statwright.service.games.additions import Additions
 from statwright.service.games.rulesets import Games
 from statwright.service.outcome import Outcome
-from statwright.service.parameters import Ruleset, Who
+from statwright.service.parameters import GameOrId, Who
 from statwright.service.roster.characters import Characters
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Publishing(Games):
     def publish(
         self,
         out: FileName,
-        ruleset: Ruleset | None = None,
+        ruleset: GameOrId | None = None,
         who: Who = (),
         *,
         force: bool = False,
@@ -56,7 +56,7 @@ class Publishing(Games):
         names = [each.name for each in characters]
         return Published(str(out), size, game.name if game else None, names)
 
-    def publish_bytes(self, ruleset: Ruleset | None = None, who: Who = ()) -> bytes:
+    def publish_bytes(self, ruleset: GameOrId | None = None, who: Who = ()) -> bytes:
         """The same, as a zip file."""
         from statwright.publishing import site
 
@@ -72,7 +72,7 @@ def add_ready_made(campaign: Characters, characters: Iterable[Character]) -> Out
 
 
 def _chosen(
-    campaign: Publishing, ruleset: Ruleset | None, who: Who
+    campaign: Publishing, ruleset: GameOrId | None, who: Who
 ) -> tuple[Game | None, list[Character]]:
     game = None if ruleset is None else campaign.resolve(ruleset)
     return game, [each.character for each in campaign.snapshot(who)] if who else []

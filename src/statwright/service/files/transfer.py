@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, atomic_write
 from statwright.errors import StatwrightError
-from statwright.service.parameters import ALL, Ruleset, Who
+from statwright.service.parameters import ALL, GameOrId, Who
 from statwright.service.roster.bestiary import Bestiary, creatures
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Exports(Bestiary):
     def export_blank(
         self,
         path: FileName,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         *,
         options: Sequence[str] = (),
         paper: str = "a4",
@@ -69,20 +69,20 @@ class Exports(Bestiary):
         return self._export_to(path, force, draw)
 
     def export_blank_bytes(
-        self, format: str, ruleset: Ruleset, *, options: Sequence[str] = (), paper: str = "a4"
+        self, format: str, ruleset: GameOrId, *, options: Sequence[str] = (), paper: str = "a4"
     ) -> "Document":
         from statwright.documents.export_formats import render_blank
 
         return render_blank(self.resolve(ruleset), format, options=options, paper=paper)
 
     def export_book(
-        self, path: FileName, ruleset: Ruleset, *, paper: str = "a4", force: bool = False
+        self, path: FileName, ruleset: GameOrId, *, paper: str = "a4", force: bool = False
     ) -> Exported:
         """The rules in plain words, as HTML or PDF."""
         draw = partial(self.export_book_bytes, ruleset=ruleset, paper=paper)
         return self._export_to(path, force, draw, PurePath(path).suffix.removeprefix("."))
 
-    def export_book_bytes(self, format: str, ruleset: Ruleset, *, paper: str = "a4") -> "Document":
+    def export_book_bytes(self, format: str, ruleset: GameOrId, *, paper: str = "a4") -> "Document":
         from statwright.analysis.chance_tables import ranked_chances
         from statwright.documents.export_formats import render_book
         from statwright.views.rulebook.book import make_rulebook

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import BUILDERS, query
-from statwright.service.parameters import Offset, One, Page, Param, Ruleset
+from statwright.service.parameters import GameOrId, Offset, One, PageSize, Param
 from statwright.views.catalogue import Offers, offers
 
 
@@ -12,10 +12,10 @@ class Catalogues(Games):
     @query("GET /games/{ruleset}/catalogue", admits=BUILDERS)
     def catalogue(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         list_name: Annotated[str | None, Param("list")] = None,
         text: Annotated[str, Param("search")] = "",
-        limit: Page = None,
+        limit: PageSize = None,
         offset: Offset = 0,
     ) -> Offers:
         """`rows`, by list and name, of the `total` that match."""

@@ -14,7 +14,7 @@ from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text
 from statwright.service.operation import BUILDERS, query
-from statwright.service.parameters import Param, Ruleset
+from statwright.service.parameters import GameOrId, Param
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.session import Session
 from statwright.service.transaction import StoredRuleset, Transaction, decode
@@ -53,7 +53,7 @@ class Games(Session):
 
     @query("GET /games/{ruleset}", admits=BUILDERS)
     def overview(
-        self, ruleset: Ruleset, options: Annotated[Sequence[str], Param("option")] = ()
+        self, ruleset: GameOrId, options: Annotated[Sequence[str], Param("option")] = ()
     ) -> "Overview":
         """The rules in words, with the parameters of every action, check and calculator."""
         return self.resolve(ruleset).overview(options)

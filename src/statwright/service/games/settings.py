@@ -16,7 +16,7 @@ from statwright.rules.rules import Rules
 from statwright.service.games import rulesets
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import BUILDERS, change, query
-from statwright.service.parameters import Revision, Ruleset, Typed
+from statwright.service.parameters import GameOrId, Revision, Typed
 from statwright.service.transaction import Transaction, decode
 from statwright.views.history.step_kind import StepKind
 
@@ -36,7 +36,7 @@ class CurrentSettings(Settings, frozen=True):
 
 class TableSettings(Games):
     @query("GET /games/{ruleset}/settings", admits=BUILDERS)
-    def settings(self, ruleset: Ruleset) -> CurrentSettings:
+    def settings(self, ruleset: GameOrId) -> CurrentSettings:
         """The table's `method`, `options` and `values` for new characters, and their `revision`."""
         with self.reading() as tx:
             key = tx.game(ruleset).id
@@ -51,7 +51,7 @@ class TableSettings(Games):
     )
     def configure(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         values: Typed = None,
         method: str | None = None,
         options: Iterable[str] | None = None,

@@ -9,7 +9,7 @@ from statwright.phrases import abbreviate_names
 from statwright.rules.model.inputs import read_name
 from statwright.service.games.rulesets import Games, every_game
 from statwright.service.operation import change
-from statwright.service.parameters import Ruleset
+from statwright.service.parameters import GameOrId
 from statwright.service.transaction import PLAYED, StoredRuleset, Transaction, decode
 from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
@@ -27,7 +27,7 @@ class StoredGames(Games):
         StepKind("rules rename", "rules rename {ruleset} {name}", headline="A game was renamed {}"),
         "POST /games/{ruleset}/rename",
     )
-    def rename_game(self, ruleset: Ruleset, name: str) -> ChangedGame:
+    def rename_game(self, ruleset: GameOrId, name: str) -> ChangedGame:
         """Change what a stored game is called here. Its id and its rules stay as they are."""
         tx, name = self.tx, read_name(name, "A game's name")
         game, thing = _find_stored_game(tx, ruleset)
@@ -42,7 +42,7 @@ class StoredGames(Games):
         StepKind("rules remove", "rules remove {ruleset}", headline="The game {} was removed"),
         "POST /games/{ruleset}/remove",
     )
-    def remove_game(self, ruleset: Ruleset) -> ChangedGame:
+    def remove_game(self, ruleset: GameOrId) -> ChangedGame:
         """Remove a stored game that nothing uses, with the table's settings for it."""
         tx = self.tx
         game, _ = _find_stored_game(tx, ruleset)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from statwright.language.values import fold
 from statwright.service.operation import PLAYERS, query
-from statwright.service.parameters import LOCAL, Limit, One, Param
+from statwright.service.parameters import LOCAL, One, Param, RowLimit
 from statwright.service.session import Session
 from statwright.service.transaction import Transaction
 from statwright.storage import history as journal
@@ -26,7 +26,7 @@ class History(Session):
     def history(
         self,
         one: One | None = None,
-        limit: Limit = 50,
+        limit: RowLimit = 50,
         before: Annotated[
             int | None, Param(about="Only steps older than this one.", least=1)
         ] = None,
@@ -37,7 +37,11 @@ class History(Session):
 
     @query("GET /log", admits=PLAYERS)
     def log(
-        self, one: One | None = None, limit: Limit = 50, *, secrets: Annotated[bool, LOCAL] = True
+        self,
+        one: One | None = None,
+        limit: RowLimit = 50,
+        *,
+        secrets: Annotated[bool, LOCAL] = True,
     ) -> list[LoggedRoll]:
         """Checks and rolls, newest first. Without `secrets`, only those that players may see."""
         with self.reading() as tx:

@@ -16,7 +16,7 @@ from statwright.storage.author import current_author
 from statwright.storage.changes import JournalChange
 from statwright.storage.database import Thing
 from statwright.storage.narration import quoted
-from statwright.storage.reversal import Replay, Revised, Rewrite
+from statwright.storage.reversal import Replayer, Revised, Rewrite
 
 
 class Flaw(NamedTuple):
@@ -31,7 +31,7 @@ class _UnsoundError(Exception):
 
 
 def sound_rewrite(
-    tx: Transaction, before: Transaction, wanted: list[JournalChange], replay: Replay
+    tx: Transaction, before: Transaction, wanted: list[JournalChange], replay: Replayer
 ) -> tuple[Rewrite, str]:
     """Reverse these changes, with any step that would be left unsound, and say why if there is.
 

@@ -17,7 +17,7 @@ from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.play.scene import prompts
 from statwright.rules.model.inputs import find_key
-from statwright.service.operation import change, query
+from statwright.service.operation import change
 from statwright.service.parameters import One, Seed
 from statwright.service.play.fights import FIGHT_START, Fights
 from statwright.service.play.sides import Fighters, Side, read_side
@@ -35,7 +35,6 @@ _Later: TypeAlias = list[Fighters] | tuple[str, UnknownNameError]
 
 
 class Forecasts(Fights):
-    @query()
     def forecast(
         self,
         side: Side | None = None,

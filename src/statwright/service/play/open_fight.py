@@ -27,8 +27,8 @@ from statwright.views.fight import FightView, view_fight
 from statwright.views.report import Report
 
 # Who joins and, if it was rolled at the table, their initiative.
-Entrant = One | tuple[Who, Any]
-Entrants = Annotated[Sequence[Entrant] | str, Param(names="characters")]
+WithInitiative = One | tuple[Who, Any]
+Entrants = Annotated[Sequence[WithInitiative] | str, Param(names="characters")]
 
 _INITIATIVE = Input(key="initiative", label="Initiative")
 _SIDE = Input(key="side", label="The side", min=1, max=2)

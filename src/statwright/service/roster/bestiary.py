@@ -9,7 +9,7 @@ from statwright.facade.character import Character
 from statwright.language.values import fold
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import ALL, LOCAL, Everyone, Offset, One, Page, Param
+from statwright.service.parameters import ALL, LOCAL, Everyone, Offset, One, PageSize, Param
 from statwright.service.roster import characters
 from statwright.service.roster.bundled import (
     bundled_creatures,
@@ -33,7 +33,7 @@ class Bestiary(Characters):
     def bestiary(
         self,
         search: Annotated[str, Param("q")] = "",
-        limit: Page = USUAL_PAGE,
+        limit: PageSize = USUAL_PAGE,
         offset: Offset = 0,
         details: Annotated[bool, LOCAL] = True,
         *,

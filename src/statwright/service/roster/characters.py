@@ -25,12 +25,12 @@ from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, change_each, outcome
 from statwright.service.parameters import (
     LOCAL,
+    GameOrId,
     Offset,
     One,
-    Page,
+    PageSize,
     Param,
     Revision,
-    Ruleset,
     Seed,
     Typed,
     Who,
@@ -77,7 +77,7 @@ class Characters(Games):
     @change(NEW, replays=False)
     def new(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         name: str,
         values: Typed = None,
         method: str | None = None,
@@ -96,7 +96,7 @@ class Characters(Games):
 
     def draft(
         self,
-        ruleset: Ruleset,
+        ruleset: GameOrId,
         name: str,
         values: Typed = None,
         method: str | None = None,
@@ -149,7 +149,7 @@ class Characters(Games):
         self,
         search: str = "",
         group: str | None = None,
-        limit: Page = None,
+        limit: PageSize = None,
         offset: Offset = 0,
         details: Annotated[bool, LOCAL] = True,
         but: Annotated[Container[int], LOCAL] = (),

@@ -10,7 +10,7 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import Limit, One
+from statwright.service.parameters import One, RowLimit
 from statwright.service.roster import groups
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.session import Session
@@ -37,7 +37,7 @@ class Removed(Struct):
 
 class Removals(Session):
     @query("GET /removed")
-    def removed(self, limit: Limit = 50) -> list[Removed]:
+    def removed(self, limit: RowLimit = 50) -> list[Removed]:
         """Those who have been removed, or whose making was undone. The last to go comes first."""
         with self.reading() as tx:
             found = journal.removed_things(tx.db, "character", limit)

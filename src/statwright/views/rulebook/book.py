@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import get_args
 
-from statwright.rules.load.spec import Chapter as ChapterKey
+from statwright.rules.load.spec import ChapterKey
 from statwright.rules.model.inputs import title
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset

@@ -34,7 +34,7 @@ from statwright.views.rulebook.model import (
 from statwright.views.rulebook.terms import BookScope, Term, spaced
 from statwright.views.rulebook.triggers import trigger_items
 
-Member = InputSpec | ValueSpec | ConditionSpec
+MemberSpec = InputSpec | ValueSpec | ConditionSpec
 
 
 def attributes(words: Words) -> Iterator[Section]:
@@ -71,7 +71,7 @@ def fine_print(words: Words) -> Iterator[Section]:
     yield Section("Bookkeeping", _members(hidden, words))
 
 
-def member_item(label: str, spec: Member, words: Words, about: bool = True) -> Item:
+def member_item(label: str, spec: MemberSpec, words: Words, about: bool = True) -> Item:
     """How a value comes about, or what an input can be, or when a condition holds."""
     lead = sentences(strong(f"{label}."), about and spec.about)
     if isinstance(spec, ConditionSpec):
