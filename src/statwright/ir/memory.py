@@ -1,6 +1,5 @@
 """Where a program's regions and tables are, and what runs it."""
 
-from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Protocol
 
@@ -17,7 +16,7 @@ class Machine(Protocol):
 
     def call(self, name: str, *arguments: int) -> int: ...
 
-    def read(self, region: Region, size: int | None = None) -> "array[int]": ...
+    def read(self, region: Region, size: int | None = None) -> Sequence[int]: ...
 
     def write(self, region: Region, words: Iterable[int]) -> None: ...
 

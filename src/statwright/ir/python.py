@@ -2,7 +2,6 @@
 
 import operator
 import random
-from array import array
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -38,9 +37,9 @@ class PythonMachine:
     def call(self, name: str, *arguments: int) -> int:
         return self._call(self._exports[name], arguments)
 
-    def read(self, region: Region, size: int | None = None) -> "array[int]":
+    def read(self, region: Region, size: int | None = None) -> list[int]:
         start, size = self._layout.address(region), region.size if size is None else size
-        return array("i", (self.memory.get(start + n, 0) for n in range(size)))
+        return [self.memory.get(start + n, 0) for n in range(size)]
 
     def write(self, region: Region, words: Iterable[int]) -> None:
         self.memory.update(enumerate(words, start=self._layout.address(region)))

@@ -274,10 +274,11 @@ def _supply(kind: Kind, fact: Fact) -> tuple[str, int, Any] | None:
     if fact.sort == "field":
         return key, 1, kind.starts[kind.state][fact]
     if fact.sort == "spent":
-        recharges = (each for each in kind.own_triggers.held if each.trigger.recharges)
-        if any(each.key == key and each.trigger.moment.subject == "time" for each in recharges):
+        held = [each for each in kind.own_triggers.held if each.key == key]
+        if any(e.trigger.recharges and e.trigger.moment.subject == "time" for e in held):
             return None
-        return key.partition("/")[2] or title(key.rpartition(".")[2]), -1, 1
+        labels = [each.trigger.label for each in held if not each.trigger.recharges]
+        return next(filter(None, [*labels, key.partition("/")[2], title(key.rpartition(".")[2])])), -1, 1
     if fact.sort != "input":
         return None
     if tracker := kind.state.trackers.get(key.removesuffix(".lost")):

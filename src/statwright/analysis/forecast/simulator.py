@@ -64,6 +64,8 @@ class Simulator:
             return work()
         except UnsupportedError as error:
             self.slow_because = str(error)
+        except RecursionError:
+            self.slow_because = "A rule is nested too deeply."
         return (instead or work)()
 
     # What is asked of it

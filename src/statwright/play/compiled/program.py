@@ -23,7 +23,7 @@ from statwright.ir.statements import Function
 from statwright.language.scalar.compiler import Formula
 from statwright.play.compiled import actions, effects, triggers
 from statwright.play.compiled.code import Code
-from statwright.play.compiled.facts import likeness
+from statwright.play.compiled.facts import ABSENT, likeness
 from statwright.play.compiled.fighters import Fighter
 from statwright.play.compiled.formulas import ROUNDINGS, Evaluator, holds
 from statwright.play.compiled.kinds import OWN_RECORD, Kind, Slot, affected
@@ -177,6 +177,8 @@ class Program:
         loaded |= set(map(self.memory.offset, [*self.kept_words, _UNSETTLED]))
         words = {kind: kind.words_to_keep(loaded) for kind in self.kinds}
         for kind in self.kinds:
+            if ABSENT in map(kind.look_up, [*self.kept_words, _UNSETTLED]):
+                raise UnsupportedError(f"How {kind.name} stands cannot be worked out.")
             self.refresher(kind, frozenset(), False)
         for (kind, changed, settling), function in self._refreshers.items():
             code = Builder(1)
@@ -240,9 +242,9 @@ def _settle(kind: Kind, code: Code, record: Word) -> None:
     """It also asks for the words that a fight's loop reads, so that they are kept up to date."""
     who = Fighter(record, (kind,))
     for key, formula in code.program.kept_words.items():
-        who.read(code, key, formula)
+        who.has(key, formula)
         kind.published[key] = None
-    who.read(code, _UNSETTLED, effects.is_unsettled)
+    who.has(_UNSETTLED, effects.is_unsettled)
     effects.settle(code, who)
 
 

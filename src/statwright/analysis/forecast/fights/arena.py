@@ -1,6 +1,5 @@
 """A machine with the loop in it, ready to play one lineup by any tactics."""
 
-from array import array
 from collections.abc import Callable, Sequence
 from operator import add
 from typing import NamedTuple
@@ -74,7 +73,7 @@ class Arena:
     def play(self, first: int, count: int, stream: int) -> Played:
         return self._counted("play", first, count, stream)
 
-    def scores(self, first: int, count: int, stream: int) -> "array[int]":
+    def scores(self, first: int, count: int, stream: int) -> Sequence[int]:
         """How well the first side did in each of these fights."""
         self.set(self.loop.steps, 0)
         self.call("play", first, count, stream)

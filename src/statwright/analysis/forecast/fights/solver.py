@@ -322,7 +322,7 @@ def _floats(numbers: Iterable[float]) -> "array[int]":
 
 
 def _read_floats(arena: Arena, region: Region) -> list[float]:
-    return list(array("d", arena.machine.read(region).tobytes()))
+    return list(array("d", array("i", arena.machine.read(region)).tobytes()))
 
 
 def _outcomes(values: Sequence[int], weights: Sequence[int]) -> list[int]:
