@@ -278,7 +278,11 @@ def _supply(kind: Kind, fact: Fact) -> tuple[str, int, Any] | None:
         if any(e.trigger.recharges and e.trigger.moment.subject == "time" for e in held):
             return None
         labels = [each.trigger.label for each in held if not each.trigger.recharges]
-        return next(filter(None, [*labels, key.partition("/")[2], title(key.rpartition(".")[2])])), -1, 1
+        return (
+            next(filter(None, [*labels, key.partition("/")[2], title(key.rpartition(".")[2])])),
+            -1,
+            1,
+        )
     if fact.sort != "input":
         return None
     if tracker := kind.state.trackers.get(key.removesuffix(".lost")):

@@ -34,13 +34,14 @@ class Effort(NamedTuple):
     # How many changes go on after each trial, and how many more trials may prove one of the last.
     survivors: Sequence[int]
     proofs: int
-    # After the first so many steps no habit is dropped, and after the second no change is tried.
+    # The steps after which no habit is dropped, nobody has another pass, and no change is tried.
     spare: int
+    enough: int
     budget: int
 
 
-COMPILED = Effort(1_000, 12, 250, (48, 24, 12, 8, 5), 5, 1_500_000, 10_000_000)
-BY_THE_ENGINE = Effort(40, 4, 8, (3,), 2, 0, 8_000)
+COMPILED = Effort(1_000, 12, 250, (48, 24, 12, 8, 5), 5, 1_000_000, 8_000_000, 30_000_000)
+BY_THE_ENGINE = Effort(40, 4, 8, (3,), 2, 0, 8_000, 8_000)
 
 
 class Trial:
@@ -81,7 +82,9 @@ class Search:
         kinds = sorted(self._options, key=lambda kind: kind.side)
         # The tactics in which each last found nothing to change.
         content: dict[Kind, Tactics] = {}
-        for kind in kinds * _PASSES:
+        for turn, kind in enumerate(kinds * _PASSES):
+            if turn >= len(kinds) and self._steps >= self._effort.enough:
+                break
             if content.get(kind) is not self._tactics and not self._improve(kind):
                 for rule in () if kind in content else self._habits(kind):
                     self._try_without(rule, kind)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct, structs
 
 from statwright.errors import RefusedError, StatwrightError
-from statwright.ir.builder import Builder
-from statwright.ir.expressions import Expr, Region, UnsupportedError, Word, equal, not_
+from statwright.ir.builder import Builder, variable
+from statwright.ir.expressions import HIGHEST, Expr, Region, UnsupportedError, Word, equal, not_
 from statwright.ir.statements import (
     Assign,
     Block,
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 REFUSED, DONE, REFUSED_LATE = range(3)
 # Why a program stops when it finds that it must save its state. It does so from then on.
 RUN_AGAIN = "Run it again."
-# The name of the functions that put effects on. What follows a call must know of the effect.
-EFFECT = "effect"
 # What a branch gives if it always ends in a refusal or a stop.
 _NOTHING = object()
 # Dice make jumps hard to predict, so it is faster to work out both arms of so short a branch.
@@ -243,20 +241,26 @@ class Code(Builder):
 
     # Calls
 
-    def run(self, name: Hashable, write: Callable[..., Any], *arguments: Any) -> Word:
+    def run(
+        self, name: Hashable, write: Callable[..., Any], *arguments: Any, at_once: bool = False
+    ) -> Word:
         """Call a function, which `write(code, *arguments)` compiles for these constants.
 
-        `name` stands for all else that `write` depends on.
+        `name` stands for all else that `write` depends on. With `at_once` it is compiled now, so
+        that what follows the call knows what it can change.
         """
         words: list[Word] = []
 
         def parameter(word: Expr) -> Word:
-            words.append(word)
-            return Expr("variable", (len(words) - 1,), word.low, word.high)
+            # A fighter who is passed twice is known to be the same one.
+            if word.high < HIGHEST or word not in words:
+                words.append(word)
+            place = len(words) - 1 if word.high < HIGHEST else words.index(word)
+            return variable(place, word.low, word.high)
 
         parameters = map_words(arguments, parameter)
         function = self.program.function(
-            (name, parameters), len(words), write, parameters, at_once=name == EFFECT
+            (name, parameters), len(words), write, parameters, at_once=at_once
         )
         return self.call(function, *words)
 

@@ -8,7 +8,7 @@ from statwright.character.effects import EffectSettings, new_effect, read_change
 from statwright.character.record import Link, Until
 from statwright.ir.expressions import FULL_MASK, Word, all_of, any_of, assuming, equal, not_
 from statwright.language.values import fold
-from statwright.play.compiled.code import EFFECT, Code, Compound
+from statwright.play.compiled.code import Code, Compound
 from statwright.play.compiled.facts import EDGES, EffectShape, Fact, Facts
 from statwright.play.compiled.fighters import Fighter, for_each_fighter
 from statwright.play.compiled.formulas import Evaluator, holds
@@ -45,7 +45,7 @@ def put_on(
     program = code.program
     names = dict.fromkeys(program.conditions_awaited("before"), True)
     needed = program.outer_for(code, outer, [Occasion("before", "condition", names, who)])
-    code.require(who.run(code, EFFECT, _put_on, name, changes, settings, needed))
+    code.require(who.run(code, "effect", _put_on, name, changes, settings, needed, at_once=True))
 
 
 def _put_on(
@@ -133,6 +133,12 @@ def has_effect(code: Code, who: Fighter, name: str) -> Word:
 
 
 def end(code: Code, who: Fighter, name: str) -> None:
+    if _named(who, name):
+        who.run(code, "end", _end, name)
+        code.has_written = True
+
+
+def _end(code: Code, who: Fighter, name: str) -> None:
     is_found: Word = False
     for shape in _named(who, name):
         is_on = code.keep(who.read(code, shape.fact("on")))

@@ -54,6 +54,10 @@ class Fighter(Compound, frozen=True):
 
     def read(self, code: Code, key: Hashable, formula: "Formula | None" = None) -> Any:
         """A fact, or what `formula` derives from their facts. It is refused if they lack it."""
+        if len(self.kinds) == 1:
+            one = self.kinds[0].look_up(key, formula and partial(_of_own_record, formula))
+            if one is not ABSENT:
+                return one.read(self.record) if type(one) is Slot else one
         found = self._look_up(key, formula)
         if lacking := [kind for kind, each in found.items() if each is ABSENT]:
             if len(lacking) == len(found):
@@ -116,21 +120,32 @@ class Fighter(Compound, frozen=True):
         cases = [partial(write, Fighter(self.record, tuple(each))) for each in groups.values()]
         return code.switch(self.per_kind(numbers.__getitem__), dict(enumerate(cases)))
 
-    def run(self, code: Code, name: Hashable, write: Callable[..., Any], *arguments: Any) -> Word:
+    def run(
+        self,
+        code: Code,
+        name: Hashable,
+        write: Callable[..., Any],
+        *arguments: Any,
+        at_once: bool = False,
+    ) -> Word:
         """Like `Code.run`. `write` takes the fighter first, and their kind is then known."""
-        if len(self.kinds) == 1:
-            return code.run(name, write, self, *arguments)
 
         def dispatch(code: Code, who: Fighter, *given: Any) -> Any:
-            who.by_kind(code, lambda one: code.give(one.run(code, name, write, *given)))
+            def call(one: Fighter) -> None:
+                code.give(one.run(code, name, write, *given, at_once=at_once))
 
-        return code.run(name, dispatch, self, *arguments)
+            who.by_kind(code, call)
+
+        return code.run(
+            name, dispatch if self.kinds[1:] else write, self, *arguments, at_once=at_once
+        )
 
     def write(self, code: Code, facts: Mapping[Fact, Any], *, settling: bool = True) -> None:
         """Store these, and bring all that follows from them up to date."""
         if len(self.kinds) > 1:
-            kept = code.keep(dict(facts))
-            self.by_kind(code, lambda one: one.write(code, kept, settling=settling))
+            write = partial(_write, tuple(facts), settling)
+            self.run(code, ("write", settling, *facts), write, *facts.values(), at_once=True)
+            code.has_written = True
             return
         kind, stores = self.kind, []
         for fact, value in facts.items():
@@ -142,6 +157,10 @@ class Fighter(Compound, frozen=True):
         if stores and not all(fact.sort in ("spent", "noticed") for fact in facts):
             changed = frozenset(each.offset for each in stores)
             code.call(code.program.refresher(kind, changed, settling), self.record)
+
+
+def _write(facts: Sequence[Fact], settling: bool, code: Code, who: Fighter, *values: Any) -> None:
+    who.write(code, dict(zip(facts, values, strict=True)), settling=settling)
 
 
 def _of_own_record(formula: "Formula", code: Code, kind: Kind) -> Any:

@@ -20,7 +20,7 @@ from statwright.play.moves import every_move
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.procedures import PutEffect
 from statwright.rules.model.program import TrackerShape
-from statwright.rules.model.triggers import Held, Moment, TriggerIndex
+from statwright.rules.model.triggers import Held, TriggerIndex
 
 if TYPE_CHECKING:
     from statwright.play.compiled.code import Code
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 # In the code that keeps a fighter's derived words up to date, their record.
 OWN_RECORD = variable(0)
-_MOST_WIDENINGS = 4
+# A range that has grown so often, or is so wide, is given the whole word, so that it grows no more.
+_MOST_WIDENINGS, _WIDEST_OF_USE = 4, 4_096
 
 
 class Slot(Struct, frozen=True):
@@ -107,9 +108,10 @@ class Kind:
         if fact.part == "on" and type(fact.owner) is EffectShape and value != 0:
             shape = fact.owner
             ready = self.rules.effects.get(shape.source)
-            moments = [each.moment for each in ready.triggers] if ready else []
-            for subject in ("", shape.name, shape.source, *dict(shape.changes), *moments):
+            for subject in ("", shape.name, shape.source, *dict(shape.changes)):
                 self._list(Fact("effects", subject), shape)
+            for trigger in ready.triggers if ready else ():
+                self.program.waiting_effects[trigger.moment][self, shape] = None
         elif fact.sort == "turn":
             self._list(TURN_FACTS, fact)
         if slot := self.slots.get(fact):
@@ -121,7 +123,8 @@ class Kind:
         wider = domain.joined(Domain.of(value)).storable
         if not slot or wider != domain:
             self._widenings[fact] += 1
-            if self._widenings[fact] > _MOST_WIDENINGS + len(self.starts):
+            is_growing = self._widenings[fact] > _MOST_WIDENINGS + len(self.starts)
+            if is_growing or wider.high - wider.low > _WIDEST_OF_USE:
                 wider = wider.widest
             slot = self.slots[fact] = Slot(self.program.memory.offset(fact), wider)
             self._forget(fact)
@@ -132,8 +135,8 @@ class Kind:
         """The keys on their sheet that the fight reads."""
         return [key for key in self._formulas if type(key) is str]
 
-    def effects(self, subject: str | Moment = "") -> tuple[EffectShape, ...]:
-        """Those that they can have: all, or those with this name, changed key or awaited moment."""
+    def effects(self, subject: str = "") -> tuple[EffectShape, ...]:
+        """Those that they can have: all, or those that change this key or go by this name."""
         found: tuple[EffectShape, ...] = self.look_up(Fact("effects", subject))
         return found
 

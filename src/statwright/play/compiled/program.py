@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from statwright.character.state import State
 from statwright.character.unhurt import unhurt
@@ -23,7 +23,7 @@ from statwright.ir.statements import Function
 from statwright.language.scalar.compiler import Formula
 from statwright.play.compiled import actions, effects, triggers
 from statwright.play.compiled.code import Code
-from statwright.play.compiled.facts import ABSENT, likeness
+from statwright.play.compiled.facts import ABSENT, EffectShape, likeness
 from statwright.play.compiled.fighters import Fighter
 from statwright.play.compiled.formulas import ROUNDINGS, Evaluator, holds
 from statwright.play.compiled.kinds import OWN_RECORD, Kind, Slot, affected
@@ -31,12 +31,14 @@ from statwright.play.compiled.memory import DEAD, FULL, ID, KIND, OUT, POINTS, S
 from statwright.play.compiled.values import LARGEST, total
 from statwright.play.scene import points
 from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
-from statwright.rules.model.triggers import GONE, Edge, Held
+from statwright.rules.model.triggers import GONE, Edge, Held, Moment
 
 _MOST_COMPILATIONS = 30_000
 _UNSETTLED = ("unsettled",)
 # A reaction is taken by one who has at most so many eighths of their points, or always, or never.
 EIGHTHS, ALWAYS = 8, 1_000
+# All that was looked up of a kind or of the program, with what was found.
+Reads: TypeAlias = "dict[tuple[Kind | Program, Any], Any]"
 
 
 class Entrant(NamedTuple):
@@ -48,8 +50,7 @@ class Entrant(NamedTuple):
 
 class _Compiled(NamedTuple):
     write: Callable[[Code], Any]
-    # All that it looked up of any kind, with what it found.
-    reads: dict[tuple[Kind, Hashable], Any]
+    reads: Reads
     # Its variables, the offsets that it loads, and the functions that it calls.
     uses: Set[Any]
 
@@ -61,7 +62,9 @@ class Program:
 
     def __init__(self, entrants: Sequence[Entrant], most_places: int) -> None:
         self.memory = Memory(most_places)
-        self.reads: dict[tuple[Kind, Hashable], Any] = {}
+        self.reads: Reads = {}
+        # The effects whose triggers wait for each moment, with each kind that can have them.
+        self.waiting_effects: dict[Moment, dict[tuple[Kind, EffectShape], None]] = defaultdict(dict)
         alike: dict[Hashable, list[Entrant]] = {}
         for each in dict.fromkeys(entrants):
             alike.setdefault((each.name, each.side, likeness(each.state)), []).append(each)
@@ -169,7 +172,7 @@ class Program:
 
     def _is_stale(self, function: Function) -> bool:
         reads = self._compiled[function].reads.items()
-        return any(kind.look_up(key) != found for (kind, key), found in reads)
+        return any(owner.look_up(key) != found for (owner, key), found in reads)
 
     def _write_refreshers(self, settlers: Mapping[Kind, Function]) -> None:
         in_use = set().union(*(self._compiled[each].uses for each in self._in_use()))
@@ -209,6 +212,12 @@ class Program:
         return words
 
     # What the code of actions and triggers asks
+
+    def look_up(self, moment: Moment) -> int:
+        """How many `waiting_effects` it has. They only grow, so this tells when they change."""
+        count = len(self.waiting_effects[moment])
+        self.reads.setdefault((self, moment), count)
+        return count
 
     def conditions_awaited(self, edge: Edge) -> list[str]:
         moments = (each for each in self.awaited if each[:2] == (edge, "condition"))

@@ -47,14 +47,15 @@ def compile(run: "ActionCompiler", edit: EditByName, who: "Fighter", params: Par
     given = evaluate_arguments(edit.arguments, params, run.kept)
 
     def edit_named(name: str, one: "Fighter") -> None:
-        if edit.verb == "end":
-            effects.end(code, one, name)
-        elif edit.verb == "track":
+        if edit.verb == "track":
             _compile_tracking(code, one, name, given)
         else:
             _compile_entry_edit(code, one, edit, name, given)
 
-    code.for_each_case(name, lambda each: who.by_kind(code, partial(edit_named, each)))
+    if edit.verb == "end":
+        code.for_each_case(name, partial(effects.end, code, who))
+    else:
+        code.for_each_case(name, lambda each: who.by_kind(code, partial(edit_named, each)))
     run.notice(who)
 
 
