@@ -19,9 +19,21 @@ UNSHRUNK = settings(QUICK, phases=[Phase.generate])
 
 @pytest.mark.parametrize("game", FIGHTS)
 def test_in_each_game_with_an_attack(game):
-    # The engine has no odds for rolling so many exploding dice again.
+    # The engine has no odds for rolling so many exploding dice again. The next test has fewer.
     skip = ["Fists (then Chip)"]
     assert assert_compiled_as_played(characters(FIGHTS[game]()), skip=skip) >= 12
+
+
+def test_for_a_follow_up_that_rolls_named_dice_again(tmp_path):
+    rules = (ROOT / "examples/kinds/die-steps.toml").read_text()
+    (game := tmp_path / "steps.toml").write_text(rules.replace("!!", ""))
+    assert assert_compiled_as_played(([new(game, "Ada")], [new(game, "Bo")]), scenes=2) > 6
+
+
+def test_for_moves_that_share_their_code_and_differ_in_a_slot():
+    spells = {"Magic missile": {}, "Cure wounds": {}, "Aid": {}, "Counterspell": {}}
+    ada, bo = (new("dnd-5e", k, {"level": 9}, classes={"Wizard": {}}, spells=spells) for k in "AB")
+    assert assert_compiled_as_played(([ada], [bo]), scenes=1) > 30
 
 
 def test_for_a_follow_up_that_is_paid_for_with_an_entry():

@@ -31,7 +31,7 @@ def lineup_of(first, second, *later, rest=()):
 
 def forecast(lineup, assumptions=USUAL, fights=4_000):
     simulator = Simulator([lineup])
-    tactics = simulator.find_tactics(lineup, assumptions)
+    [tactics] = simulator.find_tactics([lineup], assumptions)
     return simulator, tactics, simulator.sample(lineup, tactics, assumptions, fights, 1)
 
 
@@ -183,10 +183,10 @@ def test_a_swept_number_is_compiled_once():
     simulator = Simulator(lineups)
     assert len(simulator.program.kinds) == 2
     for lineup in lineups:
-        [tally] = simulator.solve(lineup, simulator.find_tactics(lineup, USUAL), USUAL)
+        [tally] = simulator.solve(lineup, *simulator.find_tactics([lineup], USUAL), USUAL)
         alone = Simulator([lineup])
         assert tally.results == pytest.approx(
-            alone.solve(lineup, alone.find_tactics(lineup, USUAL), USUAL)[0].results
+            alone.solve(lineup, *alone.find_tactics([lineup], USUAL), USUAL)[0].results
         )
 
 

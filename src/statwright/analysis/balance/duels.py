@@ -51,7 +51,7 @@ class Duels:
         rival = rival.renamed("Twin")
         lineups = [Matchup([[each.renamed("Tested")], [rival]]).lineup() for each in challengers]
         forecaster = Forecaster(lineups, self._settings)
-        return [forecaster.cell(each, 0, solving=False) for each in lineups]
+        return list(forecaster.cells(lineups, 0, solving=False))
 
     def gain(self, challenger: Character, rival: Character) -> float:
         return _gain(self.runs([challenger], rival)[0])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from statwright import threads
 from statwright.analysis import limits
 from statwright.analysis.forecast import figures, sentences, words
 from statwright.analysis.forecast.lineup import EVERYONE, Assumptions, Lineup
@@ -60,9 +61,15 @@ class Forecaster:
         self._fights, self.seed, self._assumptions, self._meter = settings
         self._simulator = Simulator(lineups, self._meter.tell)
 
-    def cell(self, lineup: Lineup, size: float, *, solving: bool) -> Run:
-        """Only the figures, and from fewer fights. Unless `solving`, it is solved only if tiny."""
-        tactics = self._simulator.find_tactics(lineup, self._assumptions)
+    def cells(self, lineups: Sequence[Lineup], size: float, *, solving: bool) -> Iterator[Run]:
+        """Only the figures, and from fewer fights. Unless `solving`, only the tiny are solved."""
+        for start in range(0, len(lineups), cores := threads.cores()):
+            batch = lineups[start : start + cores]
+            found = self._simulator.find_tactics(batch, self._assumptions)
+            for lineup, tactics in zip(batch, found, strict=True):
+                yield self._cell(lineup, tactics, size / len(lineups), solving)
+
+    def _cell(self, lineup: Lineup, tactics: Tactics, size: float, solving: bool) -> Run:
         solving |= prod(max(1, points(f.state)) for f in lineup.fighters) <= limits.SOLVED_CELL
         tallies = self._play(lineup, tactics, size, limits.USUAL_VARIED_FIGHTS, solving=solving)
         missing, first = not_played(self._simulator, tactics, lineup), tallies[0]
@@ -77,7 +84,7 @@ class Forecaster:
         *,
         example: bool = False,
     ) -> Forecast:
-        tactics = self._simulator.find_tactics(lineup, self._assumptions)
+        [tactics] = self._simulator.find_tactics([lineup], self._assumptions)
         report = partial(self._report, lineup, tactics, list(figures.side_values(lineup)))
         tell = (lambda tallies: so_far(report(tallies))) if so_far else lambda _: None
         found = report(self._play(lineup, tactics, size, None, tell, solving=True))

@@ -70,21 +70,35 @@ class Simulator:
 
     # What is asked of it
 
-    def find_tactics(self, lineup: Lineup, assumptions: Assumptions) -> Tactics:
-        def find() -> Tactics:
-            rested = self.roster(self._rested[id(lineup)])
-            kinds = dict.fromkeys(rested.kinds.values())
-            options = {k: [o for o in self.options if o.kind is k and o.is_offered] for k in kinds}
-            arena, turns = self._arena(rested, assumptions), 4 if self.slow_because else 200
-            harm: dict[Option, probes.Probe] = {}
-            for own in filter(None, options.values()):
-                harm |= probes.probe_options(arena, rested, own, turns, self._pulse)
-            arena = self._arena(self.roster(lineup), assumptions)
-            effort = search.BY_THE_ENGINE if self.slow_because else search.COMPILED
-            first = probes.first_tactics(options, harm)
-            return search.Search(arena, options, harm, effort, self._pulse).improved(first)
+    def find_tactics(self, lineups: Sequence[Lineup], assumptions: Assumptions) -> list[Tactics]:
+        """Each lineup's are searched for on a core of its own."""
+
+        def find() -> list[Tactics]:
+            if self.slow_because or not lineups[1:]:
+                return [self._search(each, assumptions, 0, self._pulse) for each in lineups]
+            self._arena(self.roster(lineups[0]), assumptions, core=len(lineups) - 1)
+            tasks = [
+                partial(self._search, each, assumptions, core, lambda: None)
+                for core, each in enumerate(lineups)
+            ]
+            return threads.side_by_side(tasks)
 
         return self._or_by_the_engine(find)
+
+    def _search(
+        self, lineup: Lineup, assumptions: Assumptions, core: int, pulse: Callable[[], None]
+    ) -> Tactics:
+        rested = self.roster(self._rested[id(lineup)])
+        kinds = dict.fromkeys(rested.kinds.values())
+        options = {k: [o for o in self.options if o.kind is k and o.is_offered] for k in kinds}
+        arena, turns = self._arena(rested, assumptions, core=core), 4 if self.slow_because else 200
+        harm: dict[Option, probes.Probe] = {}
+        for own in filter(None, options.values()):
+            harm |= probes.probe_options(arena, rested, own, turns, pulse)
+        arena = self._arena(self.roster(lineup), assumptions, core=core)
+        effort = search.BY_THE_ENGINE if self.slow_because else search.COMPILED
+        first = probes.first_tactics(options, harm)
+        return search.Search(arena, options, harm, effort, pulse).improved(first)
 
     def solve(
         self, lineup: Lineup, tactics: Tactics, assumptions: Assumptions
@@ -229,7 +243,7 @@ class Simulator:
             engine, arena = self._engine
             engine.roster = roster
         else:
-            if core == len(self._arenas):
+            while core >= len(self._arenas):
                 self._arenas.append(Arena(self.loop, self._module.start()))
             arena = self._arenas[core]
         arena.enter(roster, assumptions)

@@ -76,8 +76,8 @@ class Sweeper:
         """`size` is its share of all the work."""
         axis, runs = self._axes[0], self._runs
         if axis.values:
-            for place, lineup in self.lineups.items():
-                runs[place] = forecaster.cell(lineup, size / len(self.lineups), solving=False)
+            cells = forecaster.cells(list(self.lineups.values()), size, solving=False)
+            runs.update(zip(self.lineups, cells, strict=True))
             return self._sweep(forecaster), None
         assert axis.counted
         team, name = axis.counted
@@ -87,7 +87,7 @@ class Sweeper:
             if (count,) not in runs:
                 # How many counts there will be is not known, so each has a share of what is left.
                 part = size / 8 * (7 / 8) ** len(runs)
-                runs[count,] = forecaster.cell(self.lineups[count,], part, solving=True)
+                [runs[count,]] = forecaster.cells([self.lineups[count,]], part, solving=True)
             return runs[count,].chances.wins[team == 0]
 
         fair = _fair_count(chance, len(self.lineups))
