@@ -100,6 +100,25 @@ def test_for_once_a_side_at_a_moment_inside_another():
     assert assert_compiled_as_played((catchers, divers), scenes=4)
 
 
+def test_for_a_step_on_each_foe_that_sets_itself_off_in_another():
+    traits = """
+    [lists.traits.catalogue.echo.triggers.rule]
+    after = "damage"
+    role = "other"
+    steps.s = { each = "foes", do = "damage", with.amount = 1 }
+    """
+    game = inline_game(BASE + traits)
+    four = [game.new(name).with_entry("traits", "echo") for name in "ABX"] + [game.new("Y")]
+    assert assert_compiled_as_played((four[:2], four[2:]), scenes=1)
+
+
+@pytest.mark.parametrize("passes", ["2", "1 + initiative // 7"])
+def test_for_a_fight_that_is_taken_up_in_a_later_pass(passes):
+    game = inline_game(f'fight.passes = "{passes}"\n{BASE}')
+    four = [game.new(name) for name in "ABXY"]
+    assert assert_compiled_as_played((four[:2], four[2:]), scenes=12)
+
+
 @settings(UNSHRUNK, max_examples=40)
 @given(everyone=parties(), seed=st.integers(0, 9))
 def test_for_drawn_triggers(everyone, seed):

@@ -56,8 +56,11 @@ def side_values(forecast: Forecast) -> list[str]:
         text = f"{round(value, 2):,}" if isinstance(value, int | float) else show_value(value)
         return f"{each.label} {text}"
 
-    by_side = groupby(forecast.side_values, lambda each: each.side)
-    return [f"Side {side}: {'; '.join(map(shown, values))}." for side, values in by_side]
+    def whose(each: SideValue) -> str:
+        return f"Fight {each.fight}" if forecast.day and each.side == 2 else f"Side {each.side}"
+
+    by_side = groupby(forecast.side_values, whose)
+    return [f"{name}: {'; '.join(map(shown, values))}." for name, values in by_side]
 
 
 def explained(forecast: Forecast) -> dict[str, list[str]]:

@@ -115,7 +115,14 @@ def _margin(share: float, fights: float) -> float:
 
 
 def side_values(lineup: Lineup) -> Iterator[SideValue]:
-    """Those that the game works out as the fight starts, unless they come to nothing."""
+    """Those that the game works out as each fight starts, unless they come to nothing."""
+    for fight, foes in enumerate(lineup.foes_by_fight, start=1):
+        found = _side_values(lineup._replace(fighters=[*lineup.side(0), *foes]), fight)
+        # The first side is the same all day.
+        yield from (each for each in found if fight == 1 or each.side == 2)
+
+
+def _side_values(lineup: Lineup, fight: int) -> Iterator[SideValue]:
     members = tuple(Member(each.id, None, side=each.side + 1) for each in lineup.fighters)
     order = Order(members, round=lineup.order.round if lineup.order else 1)
     states = {each.id: each.state for each in lineup.fighters}
@@ -126,4 +133,4 @@ def side_values(lineup: Lineup) -> Iterator[SideValue]:
             if tally.owner == "side" and (formula := tally.input.formula):
                 value = formula(first.state.frame, {SCENE: SceneView(engine, first.id)})
                 if value := float(value) if isinstance(value, Fraction) else value:
-                    yield SideValue(side + 1, tally.input.key, tally.input.label, value)
+                    yield SideValue(side + 1, tally.input.key, tally.input.label, value, fight)

@@ -113,6 +113,8 @@ class SideValue(Struct):
     key: str
     label: str
     value: int | float | bool | str
+    # Which of a day's fights it is for.
+    fight: int = 1
 
 
 class ExampleStep(Struct):

@@ -21,13 +21,14 @@ from statwright.analysis.forecast.plans import plan_of
 from statwright.analysis.forecast.tactics import Plan, Tactics
 from statwright.analysis.forecast.tally import Tally
 from statwright.character.unhurt import fully_recovered
+from statwright.errors import LimitError
 from statwright.ir.expressions import UnsupportedError
 from statwright.ir.memory import Layout
 from statwright.ir.python import PythonMachine
 from statwright.ir.wasm import Module
 from statwright.play.compiled.facts import likeness
 from statwright.play.compiled.kinds import Kind
-from statwright.play.compiled.program import Program
+from statwright.play.compiled.program import Program, TooLargeError
 from statwright.play.scene import points
 from statwright.rules.model.reserved import INITIATIVE
 
@@ -46,12 +47,17 @@ class Simulator:
         self._fighters = {id(each): each.renumbered() for each in self._lineups}
         self.records = max(map(record_count, lineups))
         entrants = [entrant(each) for fighters in self._fighters.values() for each in fighters]
-        self.program = program = Program(entrants, self.records)
+        self.program = program = Program(entrants, self.records, pulse)
         self.options = options_of(program.kinds)
         self.referee = compiled_referee(program, self.options, self._rests)
         # Why the engine has to play, if it does.
         self.slow_because = ""
-        self._or_by_the_engine(partial(program.finish, pulse), lambda: None)
+        try:
+            self._or_by_the_engine(program.finish, lambda: None)
+        except TooLargeError:
+            raise LimitError(
+                "These fighters have too many rules to forecast. Try fewer kinds of fighter."
+            ) from None
         self.loop = Loop(program, self.options, 1 + len(self._rests))
         self._arenas: list[Arena] = []
         self._uses: dict[int, dict[Kind, dict[str, float]]] = {}

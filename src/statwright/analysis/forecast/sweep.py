@@ -68,7 +68,8 @@ class Sweeper:
             except StatwrightError as error:
                 if not axis.is_items:
                     raise
-                self._skipped[f"{value}: {error}"] = None
+                why = f"{error}" if str(value) in str(error) else f"{value}: {error}"
+                self._skipped[why.rstrip(".") + "."] = None
                 return None
         return matchup
 

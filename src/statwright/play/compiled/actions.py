@@ -6,7 +6,17 @@ from typing import Any
 
 from statwright.character.parameters import evaluate_arguments
 from statwright.errors import RefusedError
-from statwright.ir.expressions import UnsupportedError, Word, all_of, any_of, load, not_
+from statwright.ir.expressions import (
+    FULL_MASK,
+    UnsupportedError,
+    Word,
+    all_of,
+    any_of,
+    bit,
+    load,
+    not_,
+    overlap,
+)
 from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.play.compiled import checks, effects, entries, formulas, scenes, uses
@@ -48,6 +58,7 @@ def _called(code: Code, who: Fighter, key: str, given: Any, outer: Outer | None)
     run.read_params(dict(given), takes_parts=False)
     run.run_steps()
     run.finish()
+    code.count_work()
 
 
 class ActionCompiler:
@@ -173,19 +184,24 @@ class ActionCompiler:
         code, name, group = self.code, step.each[0], step.each[1]
         if step.tallies or any(each.role != name for each in step.assignments):
             raise UnsupportedError(f"{self.action.label} sets one value for each of a group.")
-        offset = code.memory.offset(("passes", id(step)))
+        # A trigger may take this same step meanwhile, so each depth has its own bit.
+        offset, own = code.memory.offset(("passes", id(step))), code.let(bit(code.memory.depth))
+
+        def exchange(other: Fighter, passes: Word) -> Word:
+            marks = load(other.record, offset, 0, FULL_MASK)
+            had = code.let(overlap(marks, own))
+            code.increase(marks, (passes - had) * own)
+            return had
 
         def mark(is_found: Word, other: Fighter) -> Word:
             is_asked = all_of(not_(other.is_dead), not (step.first and step.when) or not_(is_found))
             passing = self._passing(step, iter([(is_asked, {**self.params, name: other})]))
             passes = any_of(*(is_taken for is_taken, _ in passing))
-            code.set(load(other.record, offset), passes)
+            exchange(other, passes)
             return any_of(is_found, passes)
 
         def take(nothing: Any, other: Fighter) -> Any:
-            passes = code.let(load(other.record, offset, 0, 1))
-            code.set(load(other.record, offset), 0)
-            self._take(step, [(passes, {**self.params, name: other})])
+            self._take(step, [(exchange(other, 0), {**self.params, name: other})])
             return nothing
 
         scenes.fold_group(code, self.who, group, False, mark)

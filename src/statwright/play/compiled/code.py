@@ -35,6 +35,7 @@ RUN_AGAIN = "Run it again."
 _NOTHING = object()
 # Dice make jumps hard to predict, so it is faster to work out both arms of so short a branch.
 _CHEAPER_THAN_A_JUMP = 3
+_MOST_WORK, _VARIABLES_TO_A_CALL = 20_000, 64
 
 
 class _UnreachableError(Exception):
@@ -56,6 +57,13 @@ class Code(Builder):
     def keep(self, value: Any) -> Any:
         """Any value as it is now, whatever is stored later."""
         return map_words(value, self.let)
+
+    def count_work(self) -> None:
+        """Have the function add to `Memory.work` as it starts, by how long it has come to be."""
+        with self.aside() as block:
+            self.increase(self.memory.work, 1 + self.variables // _VARIABLES_TO_A_CALL)
+            self.stop_if(self.memory.work > _MOST_WORK, "One move sets off too much.")
+        self.block[:0] = block
 
     # Refusals
 

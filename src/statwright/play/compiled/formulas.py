@@ -66,6 +66,7 @@ class Evaluator(Sheet):
 
     @stack_safe
     def evaluate(self, node: Node) -> Any:
+        self.code.program.spend(1)
         if self.random and rolls.is_roll(node, self.random):
             return rolls.roll(self.code, rolls.with_holes(self, node))
         return _EVALUATORS[type(node)](self, node)

@@ -33,6 +33,7 @@ def holdings_of(kinds: tuple[Kind, ...], occasion: Occasion) -> list[Holding]:
         effects = {pair: None for each in moments for pair in program.waiting_effects[each]}
         program.holdings[key] = list(_find_holdings(kinds, effects, occasion))
     found: list[Holding] = program.holdings[key]
+    program.spend(len(found))
     return found
 
 

@@ -8,6 +8,8 @@ from statwright.play.compiled.values import LARGEST
 
 # Every fighter's record starts with these. `POINTS` is what they have left to lose, of `FULL`.
 KIND, ID, SIDE, OUT, DEAD, POINTS, FULL, _HEADER = range(8)
+# In a game with passes, the keys of their initiative and of whether they go in the present pass.
+ROLLED, GOES_AGAIN = ("rolled",), ("again",)
 # The side of one who has a place in the order, and takes no part.
 NO_SIDE = 2
 # No fighter has this place, so what counts down there does so as the round ends.
@@ -35,6 +37,8 @@ class Memory:
         self.records = self.words(0)
         # How many triggers are running.
         self.depth = Region()[0]
+        # About how many actions and triggers have run since the loop last looked.
+        self.work = Region()[0]
         # Those on whom a move is taken, if it takes several.
         self.targets, self.target_count = Region(most_places), Region()[0]
         # Copies of the state, by which what is refused part-way is taken back.

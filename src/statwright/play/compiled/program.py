@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
+from statwright import limits
 from statwright.character.state import State
 from statwright.character.unhurt import unhurt
 from statwright.ir.builder import Builder, variable
@@ -27,18 +28,33 @@ from statwright.play.compiled.facts import ABSENT, EffectShape, likeness
 from statwright.play.compiled.fighters import Fighter
 from statwright.play.compiled.formulas import ROUNDINGS, Evaluator, holds
 from statwright.play.compiled.kinds import OWN_RECORD, Kind, Slot, affected
-from statwright.play.compiled.memory import DEAD, FULL, ID, KIND, OUT, POINTS, SIDE, Memory
+from statwright.play.compiled.memory import (
+    DEAD,
+    FULL,
+    GOES_AGAIN,
+    ID,
+    KIND,
+    OUT,
+    POINTS,
+    ROLLED,
+    SIDE,
+    Memory,
+)
 from statwright.play.compiled.values import LARGEST, total
 from statwright.play.scene import points
 from statwright.rules.model.contents import MESSAGE_FIELDS, find_instances
 from statwright.rules.model.triggers import GONE, Edge, Held, Moment
 
-_MOST_COMPILATIONS = 30_000
+_TERMS_TO_A_FUNCTION, _TERMS_TO_A_PULSE = 20, 5_000
 _UNSETTLED = ("unsettled",)
 # A reaction is taken by one who has at most so many eighths of their points, or always, or never.
 EIGHTHS, ALWAYS = 8, 1_000
 # All that was looked up of a kind or of the program, with what was found.
 Reads: TypeAlias = "dict[tuple[Kind | Program, Any], Any]"
+
+
+class TooLargeError(Exception):
+    """Unlike other errors in compiling, it is not put off until its code is reached."""
 
 
 class Entrant(NamedTuple):
@@ -60,7 +76,11 @@ class Program:
     fire, outer_for = staticmethod(triggers.fire), staticmethod(triggers.outer_for)
     call_action = staticmethod(actions.call_action)
 
-    def __init__(self, entrants: Sequence[Entrant], most_places: int) -> None:
+    def __init__(
+        self, entrants: Sequence[Entrant], most_places: int, pulse: Callable[[], None]
+    ) -> None:
+        """`pulse` is called often, and may raise to stop."""
+        self._pulse, self._terms, self._next_pulse = pulse, 0, 0
         self.memory = Memory(most_places)
         self.reads: Reads = {}
         # The effects whose triggers wait for each moment, with each kind that can have them.
@@ -80,6 +100,9 @@ class Program:
         self.reactions = {(k, each.key): each for k, each in held if each.trigger.reaction}
         self.reaction_levels, self.reactions_taken = (Region(len(self.reactions)) for _ in "12")
         self.has_links = any(kind.can_link for kind in self.kinds)
+        self.has_passes = any(kind.rules.fight.passes for kind in self.kinds)
+        for key in (ROLLED, GOES_AGAIN) * self.has_passes:
+            self.memory.offset(key)
         self.reads_round = False
         self.kept_words: dict[Hashable, Any] = {DEAD: _is_dead, OUT: _is_out, POINTS: _points}
         self._functions: dict[Hashable, Function] = {}
@@ -136,21 +159,26 @@ class Program:
                 outer |= self.reads | outer
             self.reads = outer
 
-    def finish(self, pulse: Callable[[], None]) -> None:
+    def spend(self, terms: int) -> None:
+        """Count the work of compiling, in terms of a formula."""
+        self._terms += terms
+        if self._terms > self._next_pulse:
+            self._next_pulse = self._terms + _TERMS_TO_A_PULSE
+            self._pulse()
+            if self._terms > limits.COMPILED_TERMS:
+                raise TooLargeError
+
+    def finish(self) -> None:
         """Compile each function, and again if what it took to be constant turns out not to be."""
         settlers = {kind: self.entry(partial(_settle, kind), 1) for kind in self.kinds}
         self._pending.reverse()
-        for _ in range(_MOST_COMPILATIONS):
-            if not self._pending:
-                # The small go first. If they find more that can change, the large then know of it.
-                stale = filter(self._is_stale, self._in_use())
-                self._pending = sorted(stale, key=lambda each: -len(self._compiled[each].reads))
-            if not self._pending:
-                self._write_refreshers(settlers)
-                return
-            pulse()
-            self._compile(self._pending.pop())
-        raise UnsupportedError("There is too much to compile.")
+        while self._pending:
+            while self._pending:
+                self._compile(self._pending.pop())
+            # The small go first. If they find more that can change, the large then know of it.
+            stale = filter(self._is_stale, self._in_use())
+            self._pending = sorted(stale, key=lambda each: -len(self._compiled[each].reads))
+        self._write_refreshers(settlers)
 
     def _compile(self, function: Function) -> None:
         code, write = (
@@ -159,6 +187,7 @@ class Program:
         )
         with self.noting_reads() as reads:
             code.guarded(partial(write, code))
+        self.spend(_TERMS_TO_A_FUNCTION + len(reads))
         self._compiled[function] = _Compiled(write, reads, code.finish(function))
 
     def _in_use(self) -> list[Function]:

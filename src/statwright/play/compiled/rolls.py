@@ -100,7 +100,7 @@ def as_one_roll(evaluator: "Evaluator", node: Node) -> Node | None:
             if len(cases) > _FEW_TABLES or not all(type(each) is Assign for each in block):
                 return None
             for case in cases:
-                _odds(_filled(tree, holes, case))
+                evaluator.code.program.spend(len(_odds(_filled(tree, holes, case))[0]) // 2)
         except (StatwrightError, UnsupportedError):
             return None
     evaluator.code.block += block
@@ -145,6 +145,7 @@ def _filled(tree: Node, holes: Sequence[Any], case: Sequence[Any]) -> Node:
 
 def _roll(code: Code, tree: Node, holes: Sequence[Any], case: Sequence[Any]) -> Any:
     outcomes, weights = _odds(_filled(tree, holes, case))
+    code.program.spend(len(outcomes) // 2)
     if all(type(each) is int for each in outcomes):
         return code.let(draw(Odds(outcomes, weights)))
     index = code.let(draw(Odds(tuple(range(len(outcomes))), weights)))

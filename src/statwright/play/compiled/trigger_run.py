@@ -177,7 +177,9 @@ class TriggerCompiler(ActionCompiler):
             run, code.firing = copy(self), list(firing)
             run.code, run.who, run.params = code, who, dict(moment)
             run._changes = unchanged = {STOPPED: False}
-            code.give(code.attempt(partial(run._take_effect, dict(own)), unchanged)[STOPPED])
+            changes = code.attempt(partial(run._take_effect, dict(own)), unchanged)
+            code.count_work()
+            code.give(changes[STOPPED])
 
         name = "trigger", id(trigger), firing
         is_stopped = code.run(name, write, self.who, moment, tuple(own.items()))

@@ -32,7 +32,7 @@ from statwright.play.compiled.effects import notice
 from statwright.play.compiled.facts import TURN_FACTS
 from statwright.play.compiled.fighters import Fighter, fold_fighters, for_each_fighter
 from statwright.play.compiled.formulas import evaluate, holds
-from statwright.play.compiled.memory import BETWEEN_ROUNDS, NO_SIDE, SIDE
+from statwright.play.compiled.memory import BETWEEN_ROUNDS, GOES_AGAIN, NO_SIDE, ROLLED, SIDE
 from statwright.play.compiled.occasions import Occasion
 from statwright.play.compiled.values import LARGEST, truth
 from statwright.rules.model.reserved import END_ROUND, INITIATIVE
@@ -84,7 +84,7 @@ def _initiative(code: Code, who: Fighter) -> Any:
 
 
 def _rolled(code: Code, who: Fighter) -> Expr:
-    return load(who.record, code.memory.offset(("rolled",)), -LARGEST, LARGEST)
+    return load(who.record, code.memory.offset(ROLLED), -LARGEST, LARGEST)
 
 
 def begin(code: Code) -> None:
@@ -131,7 +131,7 @@ def next_turn(code: Code, hurry: Word) -> None:
     """Go on to the next place or, if hurrying, to the next at which anything can happen."""
     memory = code.memory
     is_hurrying = assuming(hurry, 0, 1)
-    has_passes = any(kind.rules.fight.passes for kind in code.program.kinds)
+    has_passes = code.program.has_passes
     place, is_sought = code.mutable(memory.place), code.mutable(True)
     with code.repeat_while(is_sought):
         code.increase(place)
@@ -146,7 +146,7 @@ def next_turn(code: Code, hurry: Word) -> None:
         is_calm = not_(any_of(is_due, memory.changed))
         is_skipped = all_of(is_hurrying, is_calm, who.read(code, ("idle",), _is_idle))
         if has_passes:
-            goes_again = load(who.record, memory.offset(("again",)), 0, 1)
+            goes_again = load(who.record, memory.offset(GOES_AGAIN), 0, 1)
             is_skipped = any_of(is_skipped, all_of(memory.passes > 0, not_(goes_again)))
         code.set(is_sought, is_skipped)
     code.set(memory.place, place)
@@ -306,7 +306,7 @@ def _find_who_goes_again(code: Code) -> Word:
 
     def mark(is_any: Word, who: Fighter) -> Word:
         goes = code.let(who.by_kind(code, turns) > code.memory.passes + 1)
-        code.set(load(who.record, code.memory.offset(("again",))), goes)
+        code.set(load(who.record, code.memory.offset(GOES_AGAIN)), goes)
         return any_of(is_any, goes)
 
     found: Word = code.let(fold_fighters(code, code.program.kinds, False, mark))

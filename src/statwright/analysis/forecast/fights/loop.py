@@ -15,7 +15,9 @@ from statwright.ir.expressions import (
     Word,
     all_of,
     any_of,
+    assuming,
     equal,
+    floor_divide,
     load,
     not_,
     wrapping,
@@ -23,9 +25,12 @@ from statwright.ir.expressions import (
 from statwright.ir.statements import Copy, Function, Seed
 from statwright.play.compiled.memory import ID, KIND, OUT, flag
 from statwright.play.compiled.program import Program
+from statwright.play.compiled.values import LARGEST
 
 # So that no sum can outgrow a word.
 MOST_AT_ONCE = 2_000
+# A move that sets off more than this counts as more than one step.
+_WORK_TO_A_STEP = 16
 # Each turn has random numbers of its own, so that a change to one turn leaves the others be. These
 # spread the places at which they start.
 _SCATTER = 0x3C6EF373, 0x2545F491, 0x1B873593, 0x27D4EB2F
@@ -102,20 +107,21 @@ class Loop:
 
     def _play_to_end(self, code: Builder, is_one_turn: Expr) -> None:
         # Lining up and counting take about a step for each fighter.
-        steps = code.mutable(self.memory.places)
+        steps, work = code.mutable(self.memory.places), self.memory.work
         with code.repeat_while(self.goes_on):
             with code.when(not_(self.moves.mover)):
                 code.give_if(is_one_turn)
                 self.write_passing(code)
             with code.when(self.moves.mover):
                 self.write_move(code)
-            code.increase(steps)
+            code.increase(steps, 1 + floor_divide(assuming(work, 0, LARGEST), _WORK_TO_A_STEP))
+            code.set(work, 0)
         code.increase(self.steps, steps)
 
     def write_restart(self, code: Builder) -> None:
         memory = self.memory
         code.emit(Copy(memory.state[0].start, self.start.start, memory.state_size))
-        for each in (memory.saved_end, memory.depth):
+        for each in (memory.saved_end, memory.depth, memory.work):
             code.set(each, 0)
         if self._reset:
             code.call(self._reset)

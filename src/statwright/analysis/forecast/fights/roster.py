@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from statwright.analysis.forecast.lineup import Fighter, Lineup, stem
-from statwright.play.compiled.memory import DEAD, ID, KIND, NO_SIDE, OUT, SIDE
+from statwright.play.compiled.memory import DEAD, GOES_AGAIN, ID, KIND, NO_SIDE, OUT, ROLLED, SIDE
 from statwright.play.compiled.program import Entrant, Program
 
 
@@ -39,9 +39,14 @@ class Roster:
                 self._absent.append(0 if member.id in self.addresses else member.id)
 
     def records(self) -> Iterator[int]:
-        program = self._program
+        program, order = self._program, self.lineup.order
+        members = {each.id: each for each in order.fighters} if order else {}
         for each in self.fighters:
-            yield from program.record(entrant(each), each.id)
+            words = program.record(entrant(each), each.id)
+            if order and program.has_passes and (member := members.get(each.id)):
+                words[program.memory.offset(ROLLED)] = member.initiative or 0
+                words[program.memory.offset(GOES_AGAIN)] = member.taken < order.round
+            yield from words
         for who in self._absent:
             header = {KIND: len(program.kinds), ID: who, SIDE: NO_SIDE, OUT: 1, DEAD: 1}
             yield from (header.get(offset, 0) for offset in range(program.memory.record_size))

@@ -187,7 +187,7 @@ class Solver:
     def _run(self, code: Builder) -> Word:
         """Play on until a die has been rolled or a round has begun. Gives where that leads."""
         loop, memory = self._loop, self._memory
-        for each in (self._depth, memory.saved_end, memory.depth):
+        for each in (self._depth, memory.saved_end, memory.depth, memory.work):
             code.set(each, 0)
         code.increase(self._runs)
         _move(code, self._chance.start, self._one)
