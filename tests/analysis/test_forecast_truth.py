@@ -86,6 +86,39 @@ def test_a_move_that_needs_typing_is_named(tmp_path):
     assert "volts" in unplayed(own.new("Ada"), own.new("Bo"))["Ada", "Zap"]
 
 
+@pytest.fixture
+def giants(tmp_path):
+    own = game(tmp_path, COINS.replace("with.amount = 1", f"with.amount = {2**33}"))
+    return [own.new(name, {"hp.max": 2**32}) for name in ("Ada", "Bo")]
+
+
+def test_points_that_outgrow_a_word_are_played_by_the_engine(giants):
+    result = sw.forecast(*giants, fights=200, seed=1)
+    assert 0.35 < result.wins[0] < 0.65 and result.mean_rounds < 3
+
+
+@pytest.mark.parametrize("limit", ["limits.COMPILED_TERMS", "analysis.limits.ENGINE_TERMS"])
+def test_rules_that_are_too_much_work_are_refused(limit, giants, monkeypatch):
+    monkeypatch.setattr(f"statwright.{limit}", 100)
+    with pytest.raises(sw.LimitError, match="to forecast"):
+        sw.forecast(*giants, fights=10)
+
+
+def test_a_move_that_sets_off_too_much_is_refused_as_it_is_in_play(tmp_path):
+    echoes = [f'r{n} = {{ after = "poke", steps.s.do = "poke" }}' for n in range(9)]
+    start = '[actions.poke]\n[triggers]\nz = { before = "turn", steps.s.do = "poke" }'
+    own = game(tmp_path, "\n".join([COINS, start, *echoes]))
+    with pytest.raises(sw.LimitError, match="too much work for one action"):
+        sw.forecast(own.new("Ada"), own.new("Bo"), fights=10)
+
+
+def test_a_day_gives_the_values_of_each_fights_foes():
+    ada = fifth("Ada", {"level": 3})
+    foes = [fifth(name, {"challenge": n}) for name, n in (("Imp", 1), ("Ogre", 2))]
+    result = sw.forecast(ada, foes[0], then=[foes[1]], fights=10, seed=1)
+    assert [(v.fight, v.value) for v in result.side_values if v.key == "xp"] == [(1, 200), (2, 450)]
+
+
 def test_the_command_and_its_chart_name_them(tmp_path, capsys):
     with sw.Campaign(path := tmp_path / "table.campaign") as campaign:
         campaign.keep(fifth("Ada"), wyrm())

@@ -78,7 +78,7 @@ def test_all_is_each_choice_or_each_item_that_they_may_take(table):
     result = table.forecast("A", "B", vary="A.gear=all")
     assert wins(result) == pytest.approx({("Pin",): 0, ("Axe",): 0.5, ("Hat",): 0}, abs=0.02)
     [skipped] = result.sweep.skipped
-    assert skipped.startswith("Maul: A cannot take Maul.")
+    assert skipped == "A cannot take Maul. This needs: level >= 2."
     assert result.sweep.summary.startswith("Side 1 does best with A.gear=Axe: 50%.")
 
 

@@ -61,6 +61,8 @@ MOVES_A_TURN = 200
 # The second is all that the engine plays, for rules that cannot be compiled.
 USUAL_STEPS = 12_000_000
 ENGINE_STEPS = 15_000
+# Formula terms for the engine, in a search for tactics or in a sample.
+ENGINE_TERMS = 2_000_000_000
 # A solution's fighters, and their points multiplied together and by the orders that they can go in.
 SOLVED_FIGHTERS = 5
 SOLVED_WAYS = 50_000_000

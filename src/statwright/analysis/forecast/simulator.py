@@ -184,7 +184,8 @@ class Simulator:
     ) -> list[Blow]:
         """One day, played by the table's engine."""
         engine, arena = self._engine
-        engine.roster, engine.blows = self.roster(lineup), []
+        engine.take_up(self.roster(lineup))
+        engine.blows = []
         arena.enter(engine.roster, assumptions)
         arena.follow(tactics)
         start, stream = _numbers(seed)
@@ -247,7 +248,7 @@ class Simulator:
     ) -> Arena:
         if self.slow_because:
             engine, arena = self._engine
-            engine.roster = roster
+            engine.take_up(roster)
         else:
             while core >= len(self._arenas):
                 self._arenas.append(Arena(self.loop, self._module.start()))

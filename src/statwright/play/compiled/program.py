@@ -165,8 +165,8 @@ class Program:
         if self._terms > self._next_pulse:
             self._next_pulse = self._terms + _TERMS_TO_A_PULSE
             self._pulse()
-            if self._terms > limits.COMPILED_TERMS:
-                raise TooLargeError
+        if self._terms > limits.COMPILED_TERMS:
+            raise TooLargeError
 
     def finish(self) -> None:
         """Compile each function, and again if what it took to be constant turns out not to be."""

@@ -17,6 +17,7 @@ from statwright.character.tape import Choice
 from statwright.errors import InputError, RefusedError
 from statwright.ir.python import PythonMachine
 from statwright.ir.statements import Function
+from statwright.language.budget import WorkBudget
 from statwright.language.scalar.compiler import Formula
 from statwright.play import turns, uses
 from statwright.play.check_run import CheckRun
@@ -32,6 +33,9 @@ from statwright.play.trigger_run import TriggerRun
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import INITIATIVE
 
+# So that a step of the loop stands for about a millisecond, at most.
+_TERMS_TO_WORK = 6_000
+
 
 class Blow(NamedTuple):
     """One thing that happened in a fight: a move, or the passing of a turn."""
@@ -45,6 +49,12 @@ class RefereedTurns(turns.TurnRunner):
     """It stops at every place, and takes reactions as the tactics say."""
 
     wants: Callable[[int, str], bool]
+    # The terms that it has worked through before its budget was last reset.
+    worked: float = 0
+
+    def reset_budget(self) -> None:
+        self.worked += self.work_spent
+        super().reset_budget()
 
     def stops_at(self, who: int) -> bool:
         return True
@@ -62,6 +72,7 @@ class EngineReferee:
 
     machine: PythonMachine
     roster: Roster
+    _budget: WorkBudget
 
     def __init__(
         self,
@@ -92,6 +103,10 @@ class EngineReferee:
             ),
             rests=[Function(1, lambda who, these=each: self._rest(these, who)) for each in rests],
         )
+
+    def take_up(self, roster: Roster) -> None:
+        self.roster = roster
+        self._budget = WorkBudget(limits.ENGINE_TERMS, "These rules are too much work to forecast.")
 
     def _reset(self) -> None:
         lineup, order = self.roster.lineup, self.roster.lineup.order
@@ -133,7 +148,12 @@ class EngineReferee:
         before = self._scene
         table = RefereedTurns(before, before.order or initial_order(self._entrants), self._dice())
         table.wants = self._wants
-        yield table
+        try:
+            yield table
+        finally:
+            self._budget.spend(terms := table.worked + table.work_spent)
+            work = self._memory.work
+            self.machine.set(work, self.machine.get(work) + int(terms) // _TERMS_TO_WORK)
         table.enforce_limits(before.states, table.states)
         if self.blows is not None and table.events:
             self.blows.append(Blow(table.order.round, before, table.result()))
