@@ -1,35 +1,51 @@
-"""Time every feature, or those named: python -m benchmarks.features [FEATURE...]"""
+"""Time every feature, or those named, through every interface or those chosen."""
 
-import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from benchmarks.features import report
-from benchmarks.features.catalog import FEATURES
-from benchmarks.features.feature import SCALE, Feature
+from benchmarks.features.catalog import FEATURES, SUBJECTS
+from benchmarks.features.feature import INTERFACES, SCALE, Feature
 from benchmarks.features.interfaces import Cost, command_line, library, web
 from benchmarks.features.scenes import Scene
 from benchmarks.timing import byte_compile, setting
 
-INTERFACES = {"library": library, "command": command_line, "web": web}
 
-
-def measured(feature: Feature, staged: Callable[[Scene, int], Path]) -> report.Measured:
+def measured(
+    feature: Feature,
+    interfaces: dict[str, Callable[[Feature, int, Path], Cost]],
+    staged: Callable[[Scene, int], Path],
+) -> report.Measured:
     def cost(interface: str, size: int) -> Cost:
-        return INTERFACES[interface](feature, size, staged(feature.scene, size))
+        return interfaces[interface](feature, size, staged(feature.scene, size))
 
-    offered = [name for name in INTERFACES if name != "command" or feature.command]
+    offered = [name for name in interfaces if feature.is_in(name)]
     usual, large = feature.size, feature.size * SCALE
     return report.Measured(feature, {x: (cost(x, usual), cost(x, large)) for x in offered})
 
 
+def arguments() -> Namespace:
+    parser = ArgumentParser("python -m benchmarks.features", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"features, or any of: {', '.join(SUBJECTS)}")
+    parser.add_argument("--only", action="append", choices=INTERFACES, help="may be repeated")
+    given = parser.parse_args()
+    if unknown := [name for name in given.names if name not in FEATURES | SUBJECTS]:
+        parser.error(f"There is no feature '{unknown[0]}'. Choose from: {'; '.join(FEATURES)}.")
+    return given
+
+
 def main() -> None:
-    if unknown := [name for name in sys.argv[1:] if name not in FEATURES]:
-        sys.exit(f"There is no feature called '{unknown[0]}'. Choose from: {'; '.join(FEATURES)}.")
+    given = arguments()
+    features = [
+        f for name in given.names or FEATURES for f in SUBJECTS.get(name) or [FEATURES[name]]
+    ]
+    chosen = given.only or INTERFACES
     byte_compile()
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, ExitStack() as running:
 
         @cache
         def staged(scene: Scene, size: int) -> Path:
@@ -37,10 +53,17 @@ def main() -> None:
             scene.build(folder, size)
             return folder
 
-        results = [measured(FEATURES[name], staged) for name in sys.argv[1:] or FEATURES]
+        known = {"library": library, "command": command_line, "web": web}
+        if "published" in chosen:
+            from benchmarks.features.published import published_site
+
+            known["published"] = running.enter_context(published_site(Path(scratch)))
+        interfaces = {name: known[name] for name in chosen}
+        offered = [each for each in features if any(map(each.is_in, chosen))]
+        results = [measured(each, interfaces, staged) for each in offered]
     print(report.METHOD)
-    print(report.table(results, list(INTERFACES)), end="\n\n")
-    print(*report.summary(results, list(INTERFACES)), sep="\n")
+    print(report.table(results, chosen), end="\n\n")
+    print(*report.summary(results, chosen), sep="\n")
     print(f"\n{setting('click', 'fastapi')}")
 
 

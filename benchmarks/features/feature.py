@@ -8,6 +8,7 @@ from typing import NamedTuple
 import statwright as sw
 from benchmarks.features.scenes import Scene
 
+INTERFACES = ("library", "command", "web", "published")
 SCALE = 10
 # How many times bigger the job itself is, at ten times the size.
 FLAT, LINEAR, SQUARE = 1, SCALE, SCALE**2
@@ -30,6 +31,11 @@ class Feature(NamedTuple):
     request: str
     # Only the first run counts, imports and all: a process remembers the answer, or it is slow.
     once: bool = False
+    # Whether a published site answers the request too.
+    published: bool = True
+
+    def is_in(self, interface: str) -> bool:
+        return {"command": bool(self.command), "published": self.published}.get(interface, True)
 
 
 def filled(template: str, size: int) -> str:

@@ -15,6 +15,7 @@ import benchmarks
 import statwright
 from benchmarks.features import meter
 from benchmarks.features.feature import Feature, filled
+from benchmarks.features.scenes import DRAFT
 from benchmarks.features.trials import PLAYED, best_time, rewind
 from benchmarks.startup import AS_INSTALLED, PROGRAM
 
@@ -25,7 +26,8 @@ _COMMAND_RUNS = 2
 
 class Cost(NamedTuple):
     seconds: float
-    peak_bytes: int
+    # None where it is not measured.
+    peak_bytes: int | None
 
 
 def library(feature: Feature, size: int, folder: Path) -> Cost:
@@ -47,7 +49,7 @@ def web(feature: Feature, size: int, folder: Path) -> Cost:
         with closing(HTTPConnection(_announced(server))) as connection:
 
             def ask() -> None:
-                method, address, body, kind = _request(filled(feature.request, size), folder)
+                method, address, body, kind = parse_request(filled(feature.request, size), folder)
                 connection.request(method, address, body or None, {"content-type": kind})
                 response = connection.getresponse()
                 answer = response.read()
@@ -60,11 +62,12 @@ def web(feature: Feature, size: int, folder: Path) -> Cost:
     return Cost(seconds, whole.peak_bytes)
 
 
-def _request(line: str, folder: Path) -> tuple[str, str, bytes, str]:
+def parse_request(line: str, folder: Path) -> tuple[str, str, bytes, str]:
     method, address, *rest = line.split(maxsplit=2)
     text = "".join(rest)
     if text.startswith("@"):
-        return method, address, (folder / text[1:]).read_bytes(), "application/octet-stream"
+        kind = "json" if text[1:] == DRAFT else "octet-stream"
+        return method, address, (folder / text[1:]).read_bytes(), f"application/{kind}"
     return method, address, text.encode(), "application/json"
 
 

@@ -12,9 +12,10 @@ TOLERANCE = 2
 
 METHOD = f"""\
 Each cell is the usual size → {SCALE} times that. A command is a whole process. A call or a request
-is the best of its repeats, or where marked † the first, with what it imports. Memory is the
-peak resident size of the calling process, the command or the server. Growth is the steepest of
-the three times, beside the job's own. **Steep** marks time or memory past {TOLERANCE} times that.
+is the best of its repeats, or where marked † the first, with what it imports. In the
+published site, all features share one page. Memory is the peak resident size of the calling
+process, the command or the server. Growth is the steepest of the times,
+beside the job's own. **Steep** marks time or memory past {TOLERANCE} times that.
 """
 
 
@@ -29,8 +30,8 @@ class Measured(NamedTuple):
 
     @property
     def steep(self) -> bool:
-        bigger = max(large.peak_bytes / usual.peak_bytes for usual, large in self.costs.values())
-        return max(self.slower, bigger) > TOLERANCE * self.feature.job
+        bigger = (b.peak_bytes / a.peak_bytes for a, b in self.costs.values() if a.peak_bytes)
+        return max([self.slower, *bigger]) > TOLERANCE * self.feature.job
 
     @property
     def growth(self) -> str:
@@ -38,18 +39,19 @@ class Measured(NamedTuple):
 
 
 def table(results: Sequence[Measured], interfaces: Sequence[str]) -> str:
-    headings = [*map(str.capitalize, interfaces), *(f"MB, {name}" for name in interfaces)]
-    rows = (_row(each, interfaces) for each in results)
+    weighed = [name for name in interfaces if name != "published"]
+    headings = [*map(str.capitalize, interfaces), *(f"MB, {name}" for name in weighed)]
+    rows = (_row(each, interfaces, weighed) for each in results)
     return markdown_table(["Feature", "Size", *headings, "Growth"], rows)
 
 
-def _row(result: Measured, interfaces: Sequence[str]) -> list[str]:
-    feature, pairs = result.feature, [result.costs.get(name, ()) for name in interfaces]
+def _row(result: Measured, timed: Sequence[str], weighed: Sequence[str]) -> list[str]:
+    feature, costs = result.feature, result.costs
     return [
         feature.name + " †" * feature.once,
         f"{feature.size:,} → {feature.size * SCALE:,} {feature.scene.unit}",
-        *(" → ".join(duration(cost.seconds) for cost in pair) for pair in pairs),
-        *(" → ".join(f"{cost.peak_bytes / 2**20:.0f}" for cost in pair) for pair in pairs),
+        *(" → ".join(duration(cost.seconds) for cost in costs.get(x, ())) for x in timed),
+        *(" → ".join(f"{cost.peak_bytes >> 20}" for cost in costs.get(x, ())) for x in weighed),
         result.growth + " **Steep**" * result.steep,
     ]
 

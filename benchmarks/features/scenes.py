@@ -11,7 +11,7 @@ from benchmarks.loading import stats
 GAME, FIFTH = "bean-me", "dnd-5e"
 SCORES = {"con": 13, "level": 5}
 CAMPAIGN, RULESET, ROSTER = "table.campaign", "game.toml", "roster.csv"
-MONSTERS = "monsters.json"
+MONSTERS, BLOCKS, DRAFT = "monsters.json", "blocks.txt", "draft.json"
 
 _WITH_FOLLOW_UPS = Path(__file__).parents[2] / "examples" / "kinds" / "fudge-dice.toml"
 
@@ -195,6 +195,25 @@ def _bestiary(campaign: sw.Campaign, count: int) -> None:
     campaign.import_file(campaign.path.with_name(MONSTERS), ruleset=FIFTH, bestiary=True)
 
 
+def _draft(campaign: sw.Campaign, values: int) -> None:
+    _ruleset(campaign, values)
+    rules = campaign.path.with_name(RULESET).read_text()
+    campaign.path.with_name(DRAFT).write_text(json.dumps({"rules": rules}))
+
+
+def _wounds(campaign: sw.Campaign, steps: int) -> None:
+    """Each step after the second reads what the second changed."""
+    for seed in range(steps // 2):
+        campaign.do("Ada", "damage", {"amount": "1d4"}, seed=seed)
+        campaign.do("Ada", "heal", {"amount": "1d4 + 8"}, seed=seed)
+
+
+def _samples(campaign: sw.Campaign, _size: int) -> None:
+    campaign.remove("Ada")
+    campaign.add_samples()
+    campaign.end_fight()
+
+
 def only_ada(unit: str) -> Scene:
     """For a feature whose size is in what it is asked."""
     return Scene(unit, lambda _campaign, _size: None)
@@ -221,4 +240,7 @@ CATALOGUE = Scene("items", _catalogue)
 RECORDS = Scene("records", _records)
 BESTIARY = Scene("creatures", _bestiary)
 CREATURE = Scene("copies", lambda campaign, _size: _bestiary(campaign, 1))
+DRAFTED = Scene("values", _draft)
+WOUNDS = Scene("steps", _wounds)
+SAMPLES = Scene("fights", _samples)
 ROWS = Scene("rows", _roster)

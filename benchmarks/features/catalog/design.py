@@ -1,9 +1,11 @@
 """Rulesets, and the tools that study them."""
 
+from pathlib import Path
+
 import statwright as sw
 from benchmarks.features import scenes
 from benchmarks.features.feature import FLAT, LINEAR, Feature
-from benchmarks.features.scenes import GAME, RULESET, only_ada
+from benchmarks.features.scenes import DRAFT, GAME, RULESET, only_ada
 
 _GOAL = "hp.max + 5*ref"
 
@@ -21,6 +23,14 @@ ROWS = [
         lambda c, n: c.add_game(c.load_game(RULESET)),
         f"rules add {RULESET} --yes",
         f"POST /api/games @{RULESET}", once=True),
+    Feature("the editor", scenes.DRAFTED, 100, LINEAR,
+        lambda c, n: c.try_rules(Path(RULESET).read_text()),
+        "",
+        f"POST /api/drafts/rules @{DRAFT}", once=True),
+    *(Feature(f"rules book, {kind}", scenes.STORED_VALUES, 100, LINEAR,
+        lambda c, n, kind=kind: c.export_book(f"out.{kind}", "game", force=True),
+        f"rules book game --out out.{kind} --force",
+        f"GET /api/games/game/book?format={kind}", once=True) for kind in ("html", "pdf")),
     Feature("generate", only_ada("characters"), 100, LINEAR,
         lambda c, n: c.generate(GAME, n, seed=1),
         f"generate {GAME} --count $n --seed 1",
@@ -34,10 +44,14 @@ ROWS = [
         f"optimize {GAME} '{_GOAL}' --top $n",
         f'POST /api/optimize {{"ruleset": "{GAME}", "goal": "{_GOAL}", "top": $n}}'),
     Feature("balance", only_ada("samples"), 10_000, LINEAR,
-        lambda c, n: c.balance(GAME, sample=n, out="out.html", force=True),
-        f"balance {GAME} --sample $n --out out.html --force",
-        f'POST /api/balance {{"ruleset": "{GAME}", "sample": $n, "format": "html"}}',
+        lambda c, n: c.balance(GAME, sample=n, fights=0, out="out.html", force=True),
+        f"balance {GAME} --sample $n --fights 0 --out out.html --force",
+        f'POST /api/balance {{"ruleset": "{GAME}", "sample": $n, "fights": 0, "format": "html"}}',
         once=True),
+    Feature("balance, duels", only_ada("fights"), 10_000, LINEAR,
+        lambda c, n: c.balance(GAME, sample=1000, fights=n),
+        f"balance {GAME} --sample 1000 --fights $n",
+        f'POST /api/balance {{"ruleset": "{GAME}", "sample": 1000, "fights": $n}}', once=True),
     Feature("convert", scenes.CHARACTERS, 100, FLAT,
         lambda c, n: c.convert("Ada", "dnd-5e"),
         "convert Ada dnd-5e",

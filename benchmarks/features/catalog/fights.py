@@ -3,6 +3,8 @@
 from benchmarks.features import scenes
 from benchmarks.features.feature import FLAT, LINEAR, Feature
 
+_PARTY, _DRAGON, _OGRES = "Maren,Tobiah,Isaude,Bertil", "Young Red Dragon", "Ogre*3"
+
 # fmt: off
 ROWS = [
     Feature("attack", scenes.OGRES, 5, FLAT,
@@ -33,7 +35,7 @@ ROWS = [
     Feature("fight, as players see it", scenes.FIGHT, 20, LINEAR,
         lambda c, n: c.seen_fight("Guard 1"),
         "",
-        "GET /screen"),
+        "GET /screen", published=False),
     Feature("fight join", scenes.FIGHT, 20, LINEAR,
         lambda c, n: c.join_fight("Ada"),
         "fight join Ada",
@@ -66,5 +68,19 @@ ROWS = [
         lambda c, n: c.forecast("Ada*4", "Twin*5", fights=n, seed=1),
         "forecast Ada*4 Twin*5 --fights $n --seed 1",
         "GET /api/forecast?side=Ada*4&against=Twin*5&fights=$n&seed=1", once=True),
+    Feature("forecast, a dragon", scenes.SAMPLES, 10_000, LINEAR,
+        lambda c, n: c.forecast(_PARTY, _DRAGON, fights=n, seed=1),
+        f"forecast {_PARTY} '{_DRAGON}' --fights $n --seed 1",
+        f"GET /api/forecast?side={_PARTY}&against={_DRAGON.replace(' ', '+')}&fights=$n&seed=1",
+        once=True),
+    Feature("forecast, a day", scenes.SAMPLES, 10_000, LINEAR,
+        lambda c, n: c.forecast(_PARTY, _OGRES, then=["rest", _OGRES], fights=n, seed=1),
+        f"forecast {_PARTY} {_OGRES} --then rest --then {_OGRES} --fights $n --seed 1",
+        f"GET /api/forecast?side={_PARTY}&against={_OGRES}&then=rest&then={_OGRES}"
+        "&fights=$n&seed=1", once=True),
+    Feature("forecast, a sweep", scenes.SKIRMISH._replace(unit="cells"), 3, LINEAR,
+        lambda c, n: c.forecast("Ada", "Twin", vary=f"Twin.con=1..{n}", seed=1),
+        "forecast Ada Twin --vary Twin.con=1..$n --seed 1",
+        "GET /api/forecast?side=Ada&against=Twin&vary=Twin.con%3D1..$n&seed=1", once=True),
 ]
 # fmt: on
