@@ -18,7 +18,7 @@ _WORD = r"[0-9]+(?:,[0-9]{3}(?![0-9]))*|[^\W\d_]+(?:'[^\W\d_]+)?|\S"
 _WORDS = re.compile(_WORD)
 _PATTERN_PIECES = re.compile(r"\.\.\.|\$\w+|\{[@\w.]+:|" + _WORD)
 _PLAIN_SIGNS = str.maketrans("−–—‐‑’‘\u00a0", "-----'' ")
-_ITEMS_A_STEP = 20
+_ITEMS_A_STEP, _MOST_OPENERS = 20, 200
 _CLOSERS = {"<": ">", "[": "]", "{": "}"}
 
 
@@ -60,10 +60,18 @@ class Words:
 
 class _Alternatives(NamedTuple):
     ways: list["_Sequence"]
+    # The words and wildcards with which it can start, and "" if it can match no words.
+    openers: frozenset[str]
     # The name under which what it matches is kept.
     name: str = ""
     # With `&` it must come next, and with `!` it must not. Neither uses up any word.
     ahead: str = ""
+
+    def may_start(self, word: str) -> bool:
+        openers = self.openers
+        if word in openers or "" in openers or _ANY in openers:
+            return True
+        return _NUMBER in openers and _fits(_NUMBER, word)
 
 
 # These are never words of a text, in which each of their signs stands alone.
@@ -73,6 +81,20 @@ _NOT_WORDS = frozenset(_WILDCARDS.values())
 _Sequence: TypeAlias = list[str | _Alternatives]
 # Where a match ends, and where each of its named parts starts and ends.
 _Progress: TypeAlias = tuple[int, dict[str, tuple[int, int]]]
+
+
+def _alternatives(ways: list[_Sequence]) -> _Alternatives:
+    openers: set[str] = set()
+    for way in ways:
+        for item in (each for each in way if isinstance(each, str) or not each.ahead):
+            first = {_ANY if item == _SKIP else item} if isinstance(item, str) else item.openers
+            openers |= first - {""}
+            if "" not in first:
+                break
+        else:
+            openers.add("")
+    few = openers if len(openers) <= _MOST_OPENERS else {_ANY} | (openers & {""})
+    return _Alternatives(ways, frozenset(few))
 
 
 class Match(NamedTuple):
@@ -104,21 +126,21 @@ class Vocabulary:
         ways: list[_Sequence] = [[]]
         for piece in pieces:
             if piece == closer:
-                return _Alternatives(ways)
+                return _alternatives(ways)
             if piece == "|":
                 ways.append([])
             else:
                 ways[-1].append(self._item(piece, pieces, depth))
         if closer:
             raise InputError(f"A '{closer}' is missing.")
-        return _Alternatives(ways)
+        return _alternatives(ways)
 
     def _item(self, piece: str, pieces: Iterator[str], depth: int) -> str | _Alternatives:
         if piece in "&!" and next(pieces, "") == "<":
             return self._choice(pieces, ">", depth + 1)._replace(ahead=piece)
         if piece[0] in _CLOSERS:
             inner = self._choice(pieces, _CLOSERS[piece[0]], depth + 1)
-            return _Alternatives(inner.ways + [[]] * (piece == "["), piece[1:-1])
+            return _alternatives(inner.ways + [[]] * (piece == "["))._replace(name=piece[1:-1])
         if piece in _WILDCARDS:
             return _WILDCARDS[piece]
         if piece[0] == "$" and piece[1:] in self._phrases:
@@ -135,6 +157,9 @@ class Pattern:
 
     def match(self, text: Words, start: int) -> Match | None:
         """The first way in which it matches at least one word from `start`."""
+        text.budget.spend(1)
+        if not self._whole.may_start(text.words[start]):
+            return None
         for end, parts in _branches(self._whole, text.words, (start, {}), text.budget, 0):
             if end > start:
                 return Match(end, {name: text.value(*span) for name, span in parts.items()})
@@ -156,6 +181,8 @@ def _matches(
     at, parts = so_far
     for place in range(first, len(items)):
         item, word = items[place], words[at] if at < len(words) else ""
+        if isinstance(item, _Alternatives) and not (item.ahead or item.may_start(word)):
+            return
         if isinstance(item, _Alternatives) or item == _SKIP:
             for each in _branches(item, words, (at, parts), budget, depth + 1):
                 yield from _matches(items, place + 1, words, each, budget, depth + 1)
