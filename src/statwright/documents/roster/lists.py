@@ -1,7 +1,7 @@
 """A list's entries in one cell, such as `Shield; Javelin {"quantity": 4}`.
 
 The braces hold an entry's own fields. What else is stored of it has a dot before its name.
-Trackers are written alike: `Arrows {"max": 20, "dropped_columns": 3}`.
+Trackers are written alike: `Arrows {"max": 20, "lost": 3}`.
 """
 
 import json
