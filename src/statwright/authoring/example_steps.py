@@ -26,6 +26,7 @@ from statwright.play.reactions import find_reactions
 from statwright.play.scene import PlayResult
 from statwright.play.steps.put_effect import NewEffect
 from statwright.rules.compile.formulas.entry_reads import entry_key
+from statwright.rules.compile.formulas.holders import RESULT_TYPES
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten
 from statwright.rules.load.spec import PlainValue, Spec
@@ -52,7 +53,6 @@ _GOES_WITH = {
     "value": ("effect",),
     "entry": ("add",),
 }
-_OF_A_RESULT = ("success", "automatic", "grade", "roll", "total", "margin")
 _MOST_TURNS = 100
 
 
@@ -253,6 +253,6 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             results = [each.result for each in played.events if type(each) is Checked]
             decided = [each for each in results if each.follow_up or each.decided_by]
             first = (decided or results)[:1]
-            parts = {k: each.part(k) for each in first for k in (*_OF_A_RESULT, *each.parts)}
+            parts = {k: each.part(k) for each in first for k in (*RESULT_TYPES, *each.parts)}
             found += mismatches(self.gives, parts)
         return found

@@ -9,6 +9,7 @@ from statwright.documents.roster.grid import normalize_heading
 from statwright.errors import Problem, Remedy
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
+from statwright.phrases import upper_first
 from statwright.rules.model.inputs import read_number
 
 
@@ -74,7 +75,7 @@ class PoolColumns:
         """One for each column, however many rows raise it."""
         for key, (first, *others) in self._ambiguous_rows.items():
             more = f", and {len(others):,} more differ" if others else ""
-            place = self._places[key][0].upper() + self._places[key][1:]
+            place = upper_first(self._places[key])
             yield Problem(
                 f"{place}: Is this the maximum, or what is left? {first}{more}.",
                 "pools",

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from statwright import limits
 from statwright.errors import ExpressionError, Problem, RulesetError, StatwrightError
 from statwright.language.budget import WorkBudget
+from statwright.phrases import plural
 from statwright.rules.load.spec import Place
 
 _MOST_PROBLEMS = 100
@@ -102,8 +103,7 @@ class MistakeLog:
         return self._error()
 
     def _error(self) -> RulesetError:
-        count = len(self._problems)
-        heading = f"{self._name} has {count} mistake{'' if count == 1 else 's'}:"
+        heading = f"{self._name} has {plural(len(self._problems), 'mistake')}:"
         return RulesetError(heading, list(self._problems))
 
 

@@ -31,7 +31,7 @@ from statwright.rules.model.reads import (
 )
 from statwright.rules.model.reserved import OUT
 
-_RESULT_TYPES = {
+RESULT_TYPES = {
     "success": types.FLAG,
     "automatic": types.FLAG,
     "grade": types.TEXT,
@@ -39,8 +39,6 @@ _RESULT_TYPES = {
     "total": types.WHOLE,
     "margin": types.WHOLE,
 }
-
-
 _TRACKER_TYPES = {"name": types.TEXT, "value": types.WHOLE, "max": types.WHOLE}
 
 
@@ -157,7 +155,7 @@ class CheckParts(Struct, frozen=True):
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
         own = name.removeprefix("opponent.")
         parts = {key: each.type for key, each in self.check.parts.items() if each.type}
-        found = look_up("part of a check's result", own, _RESULT_TYPES | parts)
+        found = look_up("part of a check's result", own, RESULT_TYPES | parts)
         if name == "grade":
             found = Type("text", choices=frozenset([*self.check.grades, ""]))
         self.read.add(name)
