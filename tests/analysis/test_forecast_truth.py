@@ -116,7 +116,8 @@ def test_a_day_gives_the_values_of_each_fights_foes():
     ada = fifth("Ada", {"level": 3})
     foes = [fifth(name, {"challenge": n}) for name, n in (("Imp", 1), ("Ogre", 2))]
     result = sw.forecast(ada, foes[0], then=[foes[1]], fights=10, seed=1)
-    assert [(v.fight, v.value) for v in result.side_values if v.key == "xp"] == [(1, 200), (2, 450)]
+    theirs = [(v.fight, v.value.partition(",")[0]) for v in result.side_values if v.side == 2]
+    assert theirs == [(1, "200"), (2, "450")]
 
 
 def test_the_command_and_its_chart_name_them(tmp_path, capsys):
