@@ -1,10 +1,9 @@
 """For each of the fifth edition's creatures, the level at which the sample party first beats it.
 
-    python -m benchmarks.creature_levels [--fights N] [--quick] [NAME]... > levels.jsonl
+    python -m benchmarks.creature_levels [--fights N] [NAME]... > levels.jsonl
     python -m benchmarks.creature_levels --report levels.jsonl
 
 The party keeps its scores, gear and spells at every level. A level of 21 means that none will do.
-`--quick` cuts the search for tactics short, and takes about a fifth of the time.
 """
 
 import argparse
@@ -18,16 +17,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import statwright as sw
-from statwright.analysis.forecast import search
 from statwright.analysis.forecast.forecaster import Forecaster, Meter, Settings
 from statwright.analysis.forecast.lineup import Assumptions
 from statwright.analysis.forecast.matchup import Matchup
 from statwright.character.unhurt import fully_recovered
 
 PARTY, TOP_LEVEL, FURTHEST, AT_ONCE = "@wayfarers", 20, 10, 8
-QUICK = search.COMPILED._replace(
-    steps=500, fewest=16, most=60, survivors=(16, 8, 4), budget=500_000
-)
 
 
 @dataclass(eq=False)
@@ -106,14 +101,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--fights", type=int, default=200)
-    parser.add_argument("--quick", action="store_true")
     parser.add_argument("--report", type=Path)
     given = parser.parse_args()
     if given.report:
         report(list(map(json.loads, given.report.read_text(encoding="utf-8").splitlines())))
         return
-    if given.quick:
-        search.COMPILED = QUICK
     with TemporaryDirectory() as scratch, sw.Campaign(Path(scratch, "levels")) as campaign:
         campaign.add_samples()
         saved = (each.character for each in campaign.select(PARTY))
