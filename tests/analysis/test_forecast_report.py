@@ -123,6 +123,13 @@ def test_an_example_is_one_whole_fight_and_can_be_told_again(coins):
     assert sw.forecast(*sides, example=True, seed=result.seed).example == result.example
 
 
+def test_an_example_names_a_move_that_its_report_does_not():
+    game = sw.ruleset("dnd-5e")
+    wizard = game.new("Wyn").with_entry("classes", "Wizard").with_entry("spells", "Magic missile")
+    result = sw.forecast(wizard, game.new("Bo", {"level": 3}), fights=10, seed=1, example=True)
+    assert any("Magic missile" in text for step in result.example for _, text in step.reports)
+
+
 def test_the_values_that_a_game_works_out_for_a_side_are_shown(coins):
     one = coins(
         '[side]\nthreat = { formula = "sum(side, 500 * hp)" }\nfallen.formula = "count(side, out)"'

@@ -151,3 +151,8 @@ def test_the_command_gives_a_table_a_chart_and_a_spreadsheet(table, tmp_path, ca
     assert "vary something" in run("--out", tmp_path / "b.csv")[1]
     assert ".csv or an .xlsx" in run("--vary", "A", "--out", tmp_path / "b.png")[1]
     assert not list(tmp_path.glob("b.*"))
+
+
+def test_a_fight_that_is_always_drawn_is_not_the_fair_one(table):
+    axes = ["A.Axe.harm=0,3", "B.Axe.harm=0,2"]
+    assert table.forecast("A", "B", vary=axes).sweep.fair == {"A.Axe.harm": 3, "B.Axe.harm": 2}

@@ -140,6 +140,8 @@ def _finer_rules(rule: Rule, kinds: Sequence[Kind]) -> Iterator[Rule]:
         and (rule.aim is not Aim.FOE or rule.options[0].effects)
     ):
         yield from (rule._replace(whom=each) for each in (None, *others) if each is not rule.whom)
+    if rule.aim is Aim.ALLY and rule.when.first_round:
+        yield from (rule._replace(when=When(target_at_most=share)) for share in (*_HURT, 6))
     if rule.options[1:]:
         yield rule._replace(options=rule.options[::-1])
         yield rule._replace(options=rule.options[:1])

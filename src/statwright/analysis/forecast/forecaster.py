@@ -170,6 +170,11 @@ class Forecaster:
 
     def _example(self, lineup: Lineup, tactics: Tactics) -> Iterator[ExampleStep]:
         for blow in self._simulator.example(lineup, tactics, self._assumptions, self.seed):
-            reports = reports_of(blow.before, blow.played).values()
-            if told := [(each.name, each.paragraph()) for each in reports if each.is_news]:
+            reports = reports_of(blow.before, blow.played)
+            texts = {who: each.paragraph() for who, each in reports.items() if each.is_news}
+            # At the table, whoever typed a move knows which it was.
+            if blow.move and (label := blow.move[1]) not in texts.get(who := blow.move[0], ""):
+                texts = {who: f"{label}. {texts.pop(who, '')}".strip()} | texts
+            states = blow.before.states
+            if told := [(states[who].record.name, text) for who, text in texts.items()]:
                 yield ExampleStep(blow.round, told)

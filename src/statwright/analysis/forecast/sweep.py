@@ -118,9 +118,9 @@ class Sweeper:
             SweptAxis(name, list({c.values[name]: None for c in cells}), bool(axis.counted))
             for name, axis in zip(names, self._axes, strict=True)
         ]
-        fairest = min(cells, key=lambda each: abs(each.wins[0] - each.wins[1]))
+        fairest = min(cells, key=_unevenness)
         gaps = [each.wins[0] - each.wins[1] for each in cells]
-        is_fair = min(gaps) <= 0 <= max(gaps) or min(map(abs, gaps)) <= 2 * _NEARLY_EVEN
+        is_fair = min(gaps) < 0 < max(gaps) or _unevenness(fairest) <= 2 * _NEARLY_EVEN
         fights = max((run.fights for run in runs.values() if run.fights), default=None)
         return Sweep(
             axes=axes,
@@ -133,6 +133,11 @@ class Sweeper:
             not_played=list({each: None for run in runs.values() for each in run.not_played}),
             skipped=list(self._skipped),
         )
+
+
+def _unevenness(cell: SweepCell) -> float:
+    """A fight that is always drawn is as far from even as one that is always won."""
+    return sum(abs(each - 0.5) for each in cell.wins)
 
 
 def _fair_count(chance: Callable[[int], float], most: int) -> int | None:

@@ -43,6 +43,8 @@ class Blow(NamedTuple):
     round: int
     before: Scene
     played: PlayResult
+    # For a move, the id of its taker and its name.
+    move: tuple[int, str] | None = None
 
 
 class RefereedTurns(turns.TurnRunner):
@@ -142,7 +144,7 @@ class EngineReferee:
             )
 
     @contextmanager
-    def _playing(self) -> Iterator[RefereedTurns]:
+    def _playing(self, move: tuple[int, str] | None = None) -> Iterator[RefereedTurns]:
         """The scene changes only if the block is not refused."""
         self._pulse()
         before = self._scene
@@ -156,7 +158,7 @@ class EngineReferee:
             self.machine.set(work, self.machine.get(work) + int(terms) // _TERMS_TO_WORK)
         table.enforce_limits(before.states, table.states)
         if self.blows is not None and table.events:
-            self.blows.append(Blow(table.order.round, before, table.result()))
+            self.blows.append(Blow(table.order.round, before, table.result(), move))
         self._enter(table.scene._replace(states=dict(table.states)))
 
     def _dice(self) -> DiceSource:
@@ -244,7 +246,7 @@ class EngineReferee:
         if times < 1 or not uses.has_parts_for(state, action):
             return 0
         try:
-            with self._playing() as table:
+            with self._playing((who.id, option.move.label)) as table:
                 ids = [self.roster.at[each].id for each in on]
                 ActionRun(table, who.id, action, ids).run(option.move.typed | option.chosen)
         except RefusedError:

@@ -84,7 +84,8 @@ class Loop:
                 is_able = not_(
                     any_of(flag(other, OUT), equal(other, memory.actor), flag(memory.actor, OUT))
                 )
-                with code.when(is_able), code.when(load(moves.list_of(other, off_turn=True))):
+                rules = moves.list_of(other, off_turn=True)
+                with code.when(is_able), code.when(moves.can_afford(other, rules)):
                     moves.start(code, other, off_turn=True)
         with code.repeat_while(all_of(not_(moves.mover), self.goes_on)):
             code.set(self._offered, 0)

@@ -1,6 +1,6 @@
 """Follow a fighter's tactics: choose a move and its targets, and take it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 from statwright.analysis import limits
@@ -30,9 +30,9 @@ from statwright.ir.statements import Function
 from statwright.play.compiled.memory import FULL, KIND, OUT, POINTS, SIDE, flag
 from statwright.play.compiled.program import EIGHTHS, Program
 
-# The words of a rule. A list of rules ends with a 0.
-_OPTION, _COST, _AIM, _IS_PLAIN, _WHOM, _WHEN = range(6)
-_FIRST_ROUND, _FRESH, _LEAST_FOES, _OWN_AT_MOST, _OWN_ABOVE, _AT_MOST, _ABOVE = range(_WHEN, 12)
+# The words of a rule. The first has its cost and those of all later rules, and ends a list with 0.
+_COSTS, _OPTION, _COST, _AIM, _IS_PLAIN, _WHOM, _WHEN = range(7)
+_FIRST_ROUND, _FRESH, _LEAST_FOES, _OWN_AT_MOST, _OWN_ABOVE, _AT_MOST, _ABOVE = range(_WHEN, 13)
 _RULE_SIZE = _WHEN + len(When._fields)
 # The most times that one option comes in a kind's rules.
 MOST_REPEATS = 4
@@ -68,13 +68,23 @@ class Moves:
 
     def _encoded(self, rules: tuple[Rule, ...]) -> tuple[list[int], list[int]]:
         """Those for their own turn, and those for the turns of others."""
-        lists: tuple[list[int], list[int]] = [], []
-        for rule in rules:
-            lists[rule.options[0].is_off_turn].extend(_words_of(rule, self._bits))
-        return lists[0] + [0] * _RULE_SIZE, lists[1] + [0] * _RULE_SIZE
+        lists = [0] * _RULE_SIZE, [0] * _RULE_SIZE
+        for rule in reversed(rules):
+            words = lists[rule.options[0].is_off_turn]
+            is_for_any_foe = rule.aim <= Aim.FOE and not (any(rule.when) or rule.whom)
+            for option in reversed(rule.options):
+                cost, is_plain = self._bits[option], is_for_any_foe and not option.leads_to_area
+                whom = rule.whom.number if rule.whom else -1
+                own = option.number, cost, rule.aim, is_plain, whom, *rule.when
+                words[:0] = words[_COSTS] | cost, *own
+        return lists
 
     def list_of(self, fighter: Word, *, off_turn: bool) -> Word:
         return self.rules.start + self._lists[load(fighter, KIND) * 2 + off_turn]
+
+    def can_afford(self, fighter: Word, rule: Word) -> Word:
+        """Whether their turn has the parts for that rule or a later one."""
+        return overlap(load(fighter, self._memory.offset(AFFORDABLE)), load(rule, _COSTS))
 
     def start(self, code: Builder, fighter: Word, *, off_turn: bool) -> None:
         code.set(self.mover, fighter)
@@ -100,7 +110,8 @@ class Moves:
             with code.when(is_sought):
                 code.increase(rule, _RULE_SIZE)
                 code.set(option, load(rule, _OPTION))
-                code.set(is_sought, option > 0)
+                code.set(is_sought, overlap(affordable, load(rule, _COSTS)))
+        code.set(option, option * any_of(is_begun, times > 0))
         code.increase(self.uses[option], times > 0)
         sides.muster(code)
         self._go_on(code, me, rule, option, times)
@@ -115,13 +126,13 @@ class Moves:
         pending = code.let(select(left > 0, option, following))
         has_parts = (bool(each.kind.rules.fight.parts and not each.is_off_turn) for each in options)
         is_free = look_up((0, *(each.action.takes == () for each in options)), option)
-        has_more = any_of(pending > 0, look_up((0, *has_parts), option))
+        # A move that takes no part of the turn is taken once.
+        rule = code.let(rule + all_of(is_free, not_(pending)) * _RULE_SIZE)
+        has_more = all_of(look_up((0, *has_parts), option), self.can_afford(me, rule))
         is_able = all_of(
             not_(flag(me, OUT)), self._sides.both_stand, self._taken < limits.MOVES_A_TURN
         )
-        goes_on = code.let(all_of(has_more, is_able))
-        # A move that takes no part of the turn is taken once.
-        rule = rule + all_of(is_free, not_(pending)) * _RULE_SIZE
+        goes_on = code.let(all_of(any_of(pending > 0, has_more), is_able))
         after = {self.mover: me, self._rule: rule, self._option: pending, self._left: left}
         for place, word in {**after, self._taken: self._taken + 1}.items():
             code.set(place, word * goes_on)
@@ -245,17 +256,3 @@ def _has_share(fighter: Word, at_most: Word, above: Word) -> Word:
     return all_of(
         any_of(not_(at_most), share <= full * at_most), any_of(not_(above), share > full * above)
     )
-
-
-def _words_of(rule: Rule, bits: Mapping[Option, int]) -> Iterator[int]:
-    is_for_any_foe = rule.aim <= Aim.FOE and not (any(rule.when) or rule.whom)
-    for option in rule.options:
-        is_plain = is_for_any_foe and not option.leads_to_area
-        yield from (
-            option.number,
-            bits[option],
-            rule.aim,
-            is_plain,
-            rule.whom.number if rule.whom else -1,
-            *rule.when,
-        )
