@@ -1,7 +1,7 @@
 """The exact odds of rolls that are read, beside icepool's best form of each.
 
 `python -m benchmarks.pools [FAMILY...]`. icepool's odds are checked against ours before its time
-counts.
+counts. Every family is timed at the same sizes, half of which are of three dice or fewer.
 """
 
 import sys
@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import icepool
 from icepool import Die, d, multiset_function
 
-from benchmarks.dice import forget_icepool, time_peer
-from benchmarks.timing import duration, markdown_table, setting, time_cold, times
+from benchmarks.dice import PATIENCE, forget_icepool, time_peer
+from benchmarks.timing import markdown_table, setting, time_cold, times
 from statwright.dice import joint_odds
 from statwright.language.syntax.parser import parse
 
-SECONDS = 0.1
+SECONDS = 0.03
+SIZES = (1, 2, 3, 5, 10, 30)
 
 
 class Case(NamedTuple):
@@ -146,26 +147,81 @@ def tied_for_highest(count: int) -> Case:
     )
 
 
-FAMILIES = {
-    "sets": [sets(2, 6), sets(5, 6), sets(10, 10), sets(40, 10)],
-    "straights": [straights(2, 6), straights(5, 6), straights(10, 10), straights(40, 10)],
-    "mixed": [mixed(1, 1, 8, 6), mixed(2, 2, 12, 8, 6), mixed(10, 5, 12, 10, 8, 6)],
-    "cancelling": [
-        *(cancelling(1, 1), cancelling(4, 3), cancelling(20, 20)),
-        *(uncancelled(5, 5), uncancelled(12, 12)),
-    ],
-    "paired": [paired(1, 1), paired(3, 2), paired(6, 6), paired(20, 20)],
-    "shared": [
-        *(challenge(2), challenge(40), highest_and_sixes(3), highest_and_sixes(40)),
-        *(set_and_total(5), set_and_total(20)),
-    ],
-    "counts": [tens_in_pairs(14), tens_in_pairs(100), two_counts(14), two_counts(40)],
-    "net": [successes_less_ones(2), successes_less_ones(10)],
-    "tied": [tied_for_highest(3), tied_for_highest(20)],
-    "kept": [kept_sets(5, 3), kept_sets(40, 20)],
-    "rerolled": [rerolled_sets(5), rerolled_sets(40)],
-    "symbols": [symbols(1), symbols(4), symbols(20)],
+def successes(count: int) -> Case:
+    return Case(f"count({count}d10, this >= 7)", lambda: count @ (d(10) >= 7))
+
+
+def rerolled_successes(count: int) -> Case:
+    return Case(
+        f"count(reroll({count}d6, this < 3), this >= 5)",
+        lambda: count @ (d(6).reroll([1, 2], depth=1) >= 5),
+    )
+
+
+def opposed_successes(count: int) -> Case:
+    return Case(
+        f"count(a, this > 3) - count(b, this > 4) where a = {count}d6, b = 2d6",
+        lambda: count @ (d(6) > 3) - 2 @ (d(6) > 4),
+    )
+
+
+def botch(count: int) -> Case:
+    def their_odds() -> Any:
+        packed = count @ d(10).map(lambda face: 100 * (face >= 6) + (face == 1))
+        return packed.map(lambda both: -1 if both % 100 > both // 100 else both // 100)
+
+    ones, hits = "count(p, this == 1)", "count(p, this >= 6)"
+    return Case(f"if {ones} > {hits} then -1 else {hits} where p = {count}d10", their_odds)
+
+
+def opposed_highest(count: int) -> Case:
+    return Case(f"best({count}d6) > best(2d6)", lambda: d(6).highest(count, 1) > d(6).highest(2, 1))
+
+
+def highest_and_ones(count: int) -> Case:
+    def their_odds() -> Any:
+        read = multiset_function(lambda p: (p.highest(1).sum(), p.keep_outcomes([1]).size()))
+        return read(d(6).pool(count))
+
+    return Case(f"(best(p), count(p, this == 1)) where p = {count}d6", their_odds)
+
+
+def wild_die(count: int) -> Case:
+    def their_odds() -> Any:
+        dice = [d(8).explode(depth=10)] * count + [d(6).explode(depth=10)]
+        return icepool.Pool(dice).highest(1).sum()
+
+    return Case(f"best(pool({count}d8!!, 1d6!!))", their_odds)
+
+
+FAMILIES: dict[str, Callable[[int], Case]] = {
+    "sets": lambda count: sets(count, 10),
+    "straights": lambda count: straights(count, 6),
+    "kept_sets": lambda count: kept_sets(count, count // 2 + 1),
+    "mixed": lambda count: mixed(count, min(count, 5), 12, 8, 6),
+    "cancelling": lambda count: cancelling(count, count),
+    "uncancelled": lambda count: uncancelled(count, 3),
+    "paired": lambda count: paired(count, min(count, 10)),
+    **{
+        family.__name__: family
+        for family in (
+            *(rerolled_sets, set_and_total, wild_die, opposed_highest, highest_and_ones),
+            *(highest_and_sixes, tied_for_highest, successes, rerolled_successes, challenge),
+            *(opposed_successes, successes_less_ones, botch, tens_in_pairs, two_counts, symbols),
+        )
+    },
 }
+
+
+def speedup(case: Case) -> float:
+    """The two take turns, so that they meet the same noise."""
+    ours = theirs = float(PATIENCE)
+    for _ in range(3):
+        ours = min(ours, time_cold(partial(joint_odds, case.text), parse.cache_clear, SECONDS))
+        theirs = min(theirs, time_peer(case.text, case.icepool, forget_icepool, SECONDS))
+        if theirs > 10 * SECONDS:
+            break
+    return theirs / ours
 
 
 def main() -> None:
@@ -173,15 +229,15 @@ def main() -> None:
     # Loads FLINT, which would otherwise count against the first case that needs it.
     joint_odds("sum(40d10, this * this)")
     rows, ratios = [], []
-    for family in sys.argv[1:] or FAMILIES:
-        for case in FAMILIES[family]:
-            ours = time_cold(partial(joint_odds, case.text), parse.cache_clear, SECONDS)
-            theirs = time_peer(case.text, case.icepool, forget_icepool, SECONDS)
-            ratios.append(theirs / ours)
-            rows.append([f"`{case.text}`", duration(ours), duration(theirs), times(ratios[-1])])
-    print("\n### Rolls that are read\n\nParsing is included, and nothing is cached.\n")
-    print(markdown_table(["Dice", "Statwright", "icepool", "Against icepool"], rows))
+    for name in sys.argv[1:] or FAMILIES:
+        ratios += (found := [speedup(FAMILIES[name](count)) for count in SIZES])
+        rows.append([f"`{FAMILIES[name](3).text}`", *map(times, found)])
+    print("\n### Rolls that are read, against icepool\n")
+    print("Parsing is included, and nothing is cached.\n")
+    print(markdown_table(["Roll, at size 3", *map(str, SIZES)], rows))
     print(f"\nGeometric mean {times(geometric_mean(ratios))}, least {times(min(ratios))}.")
+    twice, slower = sum(each >= 2 for each in ratios), sum(each < 1 for each in ratios)
+    print(f"Of {len(ratios)}, {twice / len(ratios):.1%} are at 2x or more and {slower} under 1x.")
 
 
 if __name__ == "__main__":

@@ -116,5 +116,23 @@ def _with_names():
     return written("{} where p = {}, a = {}, q = {}", body, first, whole, second)
 
 
+def _with_plain_names():
+    """Readings of named terms that have no modifiers, and so few hands."""
+    pool = one("p", "p", "q")
+    number = one("2", "0", "-1", "best(p)", "worst(p)", "best(q)", "q")
+    formula = written("this {} {}", one(">=", "==", "%", "//", "*", "-"), number)
+    reading = st.one_of(
+        written("{}({}, {})", one("count", "sum"), pool, formula),
+        written("count({}({}, {}), this > 1)", one("only", "reroll"), pool, formula),
+        calls(("pool", "whole", "alike"), pool=pool | one("best(p, 2)"), part=pool, size=number),
+        number,
+    )
+    body = st.recursive(reading, _compound, max_leaves=3)
+    dice = one("2d3", "3d2", "d4", "2dF", "2d{1,1,3}")
+    body |= written("({}, {})", body, reading)
+    return written("{} where p = {}, q = {}", body, dice, dice)
+
+
+plain_readings = _with_plain_names()
 unnamed_readings = readings()[1]
 named_readings = _with_names()

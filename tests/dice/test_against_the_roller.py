@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from unittest.mock import patch
 
 import pytest
 from hypothesis import assume, given, settings
@@ -11,7 +12,13 @@ from statwright.dice import bounds, describe, joint_odds, odds, roll
 from statwright.dice.expression import explodes
 from statwright.errors import ExpressionError, LimitError
 from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
-from tests.dice.grammar import chained_pools, expressions, named_readings, unnamed_readings
+from tests.dice.grammar import (
+    chained_pools,
+    expressions,
+    named_readings,
+    plain_readings,
+    unnamed_readings,
+)
 
 depths = st.sampled_from([1, 2, 0])
 
@@ -36,6 +43,14 @@ def assert_agree(text, depth, most=3_000):
         assert bounds(text) == (min(chances), max(chances))
     elif depth == 2:
         assert_within_bounds(text)
+
+
+def assert_agree_with_a_plan_too(text, depth, most):
+    """Dice that are few enough to enumerate would otherwise never meet the methods for many."""
+    assert_agree(text, depth, most)
+    if " where " in text:
+        with patch("statwright.dice.exact.pools.readings.solve_few_hands", return_value=None):
+            assert_agree(text, depth, most)
 
 
 def assert_within_bounds(text):
@@ -77,6 +92,15 @@ def test_readings_of_pools(text, depth):
         assert describe(text) and rolled.plain()
 
 
+@settings(max_examples=150)
+@given(plain_readings)
+def test_readings_of_plain_dice(text):
+    try:
+        assert_agree_with_a_plan_too(text, 0, most=500)
+    except TooManyRollsError:
+        assume(False)
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -112,6 +136,11 @@ def test_readings_of_pools(text, depth):
         "matches(pool(2d5, 2d4, d2))",
         "count(3d4, this < a) where a = d3 + 1",
         "count(p, this == best(p)) where p = 4d4",
+        "(count(p, this > worst(p) + 1), best(p), q) where p = 3d{1,1,3,4}, q = d2 + worst(p)",
+        "6 // count(p, this == best(p)) where p = 3d3",
+        "sum(reroll(p, this < best(p))) where p = 2d4",
+        "sum(reroll(only(3d4, this > 1), this < 4), this * this)",
+        "count(only(reroll(2d3, this < a), this > 1)) where a = d3",
         "(count(q, this == 3), count(p, this == 1)) where p = 3d3, q = reroll(p, this == 2)",
         "matches(q) - straight(p) where p = 4d3, q = reroll(p, this == 1)",
         "(best(p), best(r, 2)) where p = 3d3, q = reroll(p, this < 3), r = reroll(q, this == 1)",
@@ -154,4 +183,4 @@ def test_readings_of_pools(text, depth):
     ],
 )
 def test_each_method(text):
-    assert_agree(text, depth=2, most=60_000)
+    assert_agree_with_a_plan_too(text, depth=2, most=60_000)

@@ -39,6 +39,9 @@ PUSHED = (
         ("die_size(worst(pool(1d4, 1d6))) == 4", "7/12"),
         ("best(each(2d6, 7 - this)) == 6", "11/36"),
         ("6 in faces(2d6)", "11/36"),
+        ("count(p, this == best(p)) == 40 where p = 40d6", f"1/{6**39}"),
+        ("(a where a = 1) + a == 3 where a = 2", "1"),
+        ("a == 3 where b = (c + 1 where c = 1), a = b + 1", "1"),
     ],
 )
 def test_known_figures(text, chance):
@@ -128,6 +131,8 @@ def test_bounds_and_words():
         ("max(a where a = 1d6, 2)", 7, "Put brackets around 'where'"),
         ("a where a = 1d6, a = 2", 18, "named twice"),
         ("a where 1d6", 9, "Give each roll a plain name"),
+        ("b + a where a = (b where b = 1d6)", 1, "'b' is not dice"),
+        ("(a where a = 1d6) + a", 21, "'a' is not dice"),
         ("a where a = b, b = 1d6", 13, "'b' is not dice"),
         ("1 in a where a = (1, d6)", 18, "A list cannot be named"),
         ("this + 1", 1, "each die in turn"),

@@ -22,7 +22,7 @@ KEEPS = ("kh", "kl", "dh", "dl")
 ADJUSTMENTS = ("min", "max", "cs")
 
 
-class FixedModifier(Struct, frozen=True):
+class FixedModifier(Struct, frozen=True, gc=False):
     """A modifier. It has an amount, or else selects the values from `low` to `high`."""
 
     kind: str
@@ -54,7 +54,7 @@ class FixedModifier(Struct, frozen=True):
         return max(value, self.amount) if self.kind == "min" else min(value, self.amount)
 
 
-class Pool(Struct, frozen=True):
+class Pool(Struct, frozen=True, gc=False):
     """`faces` are in rising order, and are a range where the die is numbered from 1."""
 
     count: int
@@ -87,14 +87,16 @@ def fixed_pool(dice: Dice) -> Pool | None:
 def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
     """The pool, given a value for each of the term's `parameters`."""
     remaining = iter(values)
-    count = _require_whole(next(remaining), "The number of dice", dice.count, least=0)
     faces: Sequence[int]
+    if not isinstance(count := next(remaining), int) or count < 0:
+        raise _number_error(count, "The number of dice", dice.count, least=0)
     if isinstance(dice.sides, tuple):
         faces = tuple(sorted(dice.sides))
+    elif not isinstance(sides := next(remaining), int) or sides < 1:
+        raise _number_error(sides, "The number of sides", dice.sides, least=1)
+    elif sides > limits.DIE_SIDES:
+        raise LimitError(f"A die is past the limit of {limits.DIE_SIDES:,} sides.")
     else:
-        sides = _require_whole(next(remaining), "The number of sides", dice.sides, least=1)
-        if sides > limits.DIE_SIDES:
-            raise LimitError(f"A die is past the limit of {limits.DIE_SIDES:,} sides.")
         faces = range(1, sides + 1)
     if not dice.modifiers:
         return Pool(count, faces)
@@ -110,11 +112,11 @@ def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
 def _fix_modifier(modifier: Modifier, value: Number, faces: Sequence[int]) -> FixedModifier:
     kind, selector = modifier.kind, modifier.selector
     if modifier.amount:
-        least = 0 if kind in KEEPS else None
-        return FixedModifier(
-            kind, _require_whole(value, f"The number after '{kind}'", modifier.amount, least)
-        )
-    face = _require_whole(value, "A face", selector.face) if selector else faces[-1]
+        if not isinstance(value, int) or (value < 0 and kind in KEEPS):
+            raise _number_error(value, f"The number after '{kind}'", modifier.amount, least=0)
+        return FixedModifier(kind, value)
+    if not isinstance(face := value, int):
+        raise _number_error(value, "A face", selector.face if selector else modifier)
     sign = selector.operator if selector else "=="
     step = FixedModifier(kind, 0, -inf if sign == "<=" else face, inf if sign == ">=" else face)
     if kind in ("rr", "!", "!!") and step.selects(faces[0]) and step.selects(faces[-1]):
@@ -125,11 +127,8 @@ def _fix_modifier(modifier: Modifier, value: Number, faces: Sequence[int]) -> Fi
     return step
 
 
-def _require_whole(value: Number, what: str, node: Node, least: int | None = None) -> int:
-    if not isinstance(value, int):
-        reason = f"{what} must be whole, not {value}. Round it with floor, ceil or round."
-    elif least is not None and value < least:
-        reason = f"{what} must be at least {least}, not {value}."
-    else:
-        return value
-    raise ExpressionError(reason, node.column)
+def _number_error(value: Number, what: str, at: Node | Modifier, least: int = 0) -> ExpressionError:
+    if isinstance(value, int):
+        return ExpressionError(f"{what} must be at least {least}, not {value}.", at.column)
+    reason = f"{what} must be whole, not {value}. Round it with floor, ceil or round."
+    return ExpressionError(reason, at.column)

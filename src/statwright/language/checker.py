@@ -78,16 +78,20 @@ class TypeChecker:
 
     def type(self, node: Node) -> Type:
         # For speed on short rolls, the commonest kinds of node are tested first, without `match`.
-        if type(node) is tree.Dice:
-            return self._check_dice(node)
         if type(node) is tree.Constant:
             if type(node.value) is int:
                 return Type("whole", node.value.bit_length())
             return type_of(node.value) or self._mixed_list(node)
+        if type(node) is tree.Dice:
+            return self._check_dice(node)
+        if type(node) is tree.Bound:
+            if node.name not in self._named:
+                raise ExpressionError(f"The roll '{node.name}' cannot be read here.", node.column)
+            if self._rolls:
+                self.random.add(id(node))
+            return self._named[node.name][0]
         if type(node) is tree.Chain:
             return type_rules.arithmetic_type(node, self._check_number)
-        if type(node) is tree.Bound:
-            return self._named_roll_type(node)
         if type(node) is tree.Compare:
             return self._check_comparison(node)
         if type(node) is tree.Where:
@@ -106,12 +110,15 @@ class TypeChecker:
         match node:
             case tree.Name():
                 return self._name(node)
+            case tree.If():
+                return self._check_if(node)
+            case tree.Items():
+                item = type_rules.unify_types([*map(self.type, node.items)], self._rolls)
+                return list_of(item) if item else self._mixed_list(node)
             case resolved.Local():
                 return self._locals[node.name]
             case resolved.Stored() | resolved.Adjustment() | resolved.Field():
                 return node.type
-            case tree.If():
-                return self._check_if(node)
             case tree.Unary(operator="-"):
                 return self._check_number(node.operand)
             case tree.Unary():
@@ -131,9 +138,6 @@ class TypeChecker:
                 return self._check_apply(node)
             case resolved.Each():
                 return list_of(TypeChecker(self._values, self._locals).type(node.body))
-            case tree.Items():
-                item = type_rules.unify_types([*map(self.type, node.items)], self._rolls)
-                return list_of(item) if item else self._mixed_list(node)
             case tree.Label():
                 return self.type(node.operand)
             case resolved.Ask():
@@ -162,7 +166,9 @@ class TypeChecker:
         return found
 
     def _check_condition(self, node: Node) -> Type:
-        if self._rolls:
+        if type(node) is tree.Compare:
+            self._check_comparison(node)
+        elif self._rolls:
             self._check_number(node)
         else:
             self.expect(node, FLAG)
@@ -197,6 +203,8 @@ class TypeChecker:
     def _check_argument(self, node: Node, wanted: Takes) -> Type:
         if wanted == "number":
             return self._check_number(node)
+        if wanted in POOLS:
+            return self._check_pool(node, wanted)
         if wanted in ("text", "dice"):
             return self.expect(node, TEXT)
         if wanted == "any":
@@ -211,21 +219,28 @@ class TypeChecker:
         if wanted == "face":
             with self._scope({}, "A face is a number, not a roll."):
                 return self.expect(node, WHOLE)
-        if wanted in POOLS and type(node) is resolved.Local and self.type(node) == list_of(WHOLE):
-            # The faces of a check's roll, once they are known.
-            return WHOLE
-        found = self.expect(node, WHOLE)
+        return self.expect(node, WHOLE)
+
+    def _check_pool(self, node: Node, wanted: Takes) -> Type:
+        found = self.type(node)
+        if found.kind != "whole":
+            if type(node) is resolved.Local and found == list_of(WHOLE):
+                # The faces of a check's roll, once they are known.
+                return WHOLE
+            raise type_rules.mismatch_error(node, found, WHOLE, self._rolls)
         if wanted == "pool" and not self._is_pool(node):
             raise not_a_pool_error(node)
         return found
 
     def _is_pool(self, node: Node) -> bool:
         """The node's type must have been checked already."""
-        if type(node := tree.unlabelled(node)) is tree.Bound:
+        if type(node) is tree.Bound:
             return self._named[node.name][1]
+        if type(node) is tree.Dice:
+            return not tree.counts_successes(node)
         match node:
-            case tree.Dice():
-                return not tree.counts_successes(node)
+            case tree.Label():
+                return self._is_pool(tree.unlabelled(node))
             case tree.Call(name):
                 return FUNCTIONS[name].gives == "pool"
             case tree.If(branches, otherwise):
@@ -247,12 +262,6 @@ class TypeChecker:
                     raise ExpressionError(reason, roll.column)
                 self._named[name] = found.guarded(), self._is_pool(roll)
             return self.type(node.body)
-
-    def _named_roll_type(self, node: tree.Bound) -> Type:
-        if node.name not in self._named:
-            raise ExpressionError(f"The roll '{node.name}' cannot be read here.", node.column)
-        self._mark_random(node)
-        return self._named[node.name][0]
 
     def _mark_random(self, node: Node) -> None:
         if self._rolls:
@@ -287,7 +296,7 @@ class TypeChecker:
             self._check_condition(condition)
         results = [self.type(result) for _, result in node.branches] + [self.type(node.otherwise)]
         found = type_rules.unify_types(results, self._rolls)
-        return type_rules.require_common_type([found], node, "The results of an 'if'")
+        return found or type_rules.require_common_type([], node, "The results of an 'if'")
 
     def _check_apply(self, node: resolved.Apply) -> Type:
         arguments = [self._type_without_rolling(argument) for argument in node.arguments]

@@ -11,15 +11,19 @@ from statwright.language.types import Type
 
 def check_compares_choice_by_key(node: tree.Compare) -> None:
     """`stat == cool` would compare two scores, where it surely asks which stat was picked."""
-    match node.left, node.right:
-        case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
+    match node.left:
+        case resolved.Part(resolved.Local(name), "", keys) if (
+            type(node.right) is tree.Name and (key := node.right.key) in keys
+        ):
             reason = f"To ask which was picked, write {name}.key {node.operator} '{key}'."
             raise ExpressionError(f"{reason} To compare numbers, write {name} + 0.", node.column)
 
 
 def check_is_a_test(node: Node, typing: Callable[[Node], Type]) -> None:
     """`count(4d6, 6)` would count every die, since 6 is not 0."""
-    if not tree.mentions_this(node) and typing(node).kind in ("whole", "number"):
+    if type(node) is tree.Compare or tree.mentions_this(node):
+        return
+    if typing(node).kind in ("whole", "number"):
         face = node.value if type(node) is tree.Constant else "…"
         reason = f"This must test each die. Write this == {face}, or this >= {face}."
         raise ExpressionError(reason, node.column)

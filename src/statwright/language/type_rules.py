@@ -12,6 +12,7 @@ from statwright.language.syntax.tree import Chain, Compare, Node
 from statwright.language.types import COMPUTED_BITS, FLAG, Type, common_type
 
 DICE_ADVICE = ' If it holds dice, the ruleset must give it type = "dice".'
+_NUMBERS = {"whole", "number", "flag"}
 _MOST_BITS = 64 * COMPUTED_BITS
 
 
@@ -52,8 +53,10 @@ def equality_type(node: Compare, left: Type, right: Type, rolls: bool) -> Type:
             raise ExpressionError("'in' needs a list, such as ('a', 'b').", node.right.column)
         right = right.item or left
     sides = {left.kind, right.kind}
+    if sides <= _NUMBERS:
+        return FLAG
     lists = rolls and sides == {"list"}
-    if not (sides <= {"whole", "number", "flag"} or sides <= {"text", "dice"} or lists):
+    if not (sides <= {"text", "dice"} or lists):
         raise ExpressionError(f"This compares {left} with {right}.", node.column)
     check_spelling(node.right, left)
     check_spelling(node.left, right)
@@ -61,7 +64,7 @@ def equality_type(node: Compare, left: Type, right: Type, rolls: bool) -> Type:
 
 
 def unify_types(types: list[Type], rolls: bool) -> Type | None:
-    if rolls and any(each.numeric for each in types):
+    if rolls and FLAG in types and any(each.numeric for each in types):
         types = [Type("whole", 1) if each == FLAG else each for each in types]
     return common_type(types)
 

@@ -94,14 +94,16 @@ def type_of(value: Value) -> Type | None:
 
 def common_type(types: Iterable[Type | None]) -> Type | None:
     """The narrowest type that covers them all, if there is one."""
-    given = list(types)
-    known = [each for each in given if each]
-    if not known or len(known) < len(given):
-        return None
-    kinds = {each.kind for each in known}
-    if kinds <= {"whole", "number"}:
-        return Type("number" if "number" in kinds else "whole", max(each.bits for each in known))
-    if len(kinds) > 1:
+    known, kinds, bits = [], set(), 0
+    for each in types:
+        if each is None:
+            return None
+        known.append(each)
+        kinds.add(each.kind)
+        bits = each.bits if each.bits > bits else bits
+    if kinds and kinds <= {"whole", "number"}:
+        return Type("number" if "number" in kinds else "whole", bits)
+    if len(kinds) != 1:
         return None
     if kinds == {"list"}:
         item = common_type(each.item for each in known)

@@ -21,6 +21,7 @@ from statwright.dice.exact.distribution import (
     transform,
 )
 from statwright.dice.exact.order import compare, max_or_min
+from statwright.dice.exact.rows import NotSimpleError, Rows
 from statwright.dice.exact.sums import add, multiply
 from statwright.dice.exact.totals import pool_total
 from statwright.dice.expression import division_by_zero_error
@@ -51,7 +52,7 @@ from statwright.language.syntax.tree import (
     as_branches,
     parameters,
 )
-from statwright.language.values import SMALL, check_result
+from statwright.language.values import check_result
 
 
 class _BudgetedRoller(Roller, kw_only=True):
@@ -92,28 +93,12 @@ class Solver(Struct, gc=False):
 
     def per_face(self, formula: Node, faces: Collection[int]) -> dict[int, Any]:
         """The value of a formula over `this` at each face."""
-        if simple := self._with_known_number(formula):
-            self.work.spend(50 + 14 * len(faces))
-            apply, number = simple
-            return {face: int(apply(face, number)) for face in faces}
-        return dict(zip(faces, self.evaluate(formula, [THIS], [*zip(faces)]), strict=True))
-
-    def _with_known_number(self, formula: Node) -> tuple[Callable[[int, int], int], int] | None:
-        """The operator and number of `this >= 7` or `this // n`, which need not be compiled."""
-        if type(formula) is Compare:
-            left, apply, right = formula.left, COMPARISONS[formula.operator].apply, formula.right
-        elif type(formula) is Chain and len(formula.rest) == 1 and formula.rest[0][0] != "/":
-            [(sign, right)] = formula.rest
-            left, apply = formula.first, ARITHMETIC[sign].apply
-        else:
-            return None
-        if type(left) is not Bound or left.name != THIS:
-            return None
-        scope = self.scope or {}
-        number = right.value if type(right) is Constant else scope.get(id(right))
-        if number is None and type(right) is Bound and right.name != THIS:
-            number = hand_value(scope[right.name])
-        return (apply, number) if type(number) is int and 0 < abs(number) < SMALL else None
+        self.work.spend(30 + 10 * len(faces))
+        try:
+            found = Rows(self.work, len(faces), {THIS: [*faces]}, self.scope).values(formula)
+        except NotSimpleError:
+            found = self.evaluate(formula, [THIS], [*zip(faces)])
+        return dict(zip(faces, found, strict=True))
 
     def evaluate(self, node: Node, keys: Sequence[Any], rows: Collection[Any]) -> list[Any]:
         """The value of a node that throws no dice, with each row known in turn under those keys."""

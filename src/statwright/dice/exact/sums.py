@@ -129,6 +129,9 @@ def add_fair(work: OddsBudget, count: int, sides: int, lowest: int) -> Distribut
     work.spend_on_weights(length, power_bits(sides, count), 5)
     if count == 1:
         return Distribution(dict.fromkeys(range(lowest, lowest + sides), 1), sides, in_order=True)
+    if count == 2:
+        triangle = (*range(1, sides), *range(sides, 0, -1))
+        return Distribution(dict(enumerate(triangle, 2 * lowest)), sides * sides, in_order=True)
     # Leading zeros stand for the coefficients before the first.
     rising, weight = [0] * sides + [1], 1
     far, farther = sides * (count + 1), length + sides

@@ -1,13 +1,14 @@
 """Closed forms for the odds of one function of ordinary dice, numbered from 1 and unmodified.
 
 Each takes a way to pay for its work, each pool as (count, sides) for its terms, and the function's
-other arguments. It gives the number of rolls with each result, or None if it does not apply.
-Where results add up, their weights are packed side by side in one long integer.
+other arguments. It gives the number of rolls with each result, lowest first, or None if it does
+not apply. Where results add up, their weights are packed side by side in one long integer.
 """
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from math import comb, prod
+from operator import itemgetter
 from typing import TypeAlias
 
 Terms: TypeAlias = Sequence[tuple[int, int]]
@@ -75,18 +76,22 @@ def best(spend: Spend, dice: Terms, kept: int = 1) -> Weights | None:
 
     Those are the rolls with fewer than `kept` dice over t, less those with as few over t - 1.
     """
-    top, width = max([sides for _, sides in dice]), _count_rolls(dice).bit_length()
-    kept = min(kept, sum([count for count, _ in dice]))
+    top = max(map(itemgetter(1), dice))
+    if kept == 1:
+        spend(top * len(dice) * (10 + _count_rolls(dice).bit_length() // 100))
+        weights, below = {}, 0
+        for face in range(1, top + 1):
+            up_to = 1
+            for count, sides in dice:
+                up_to *= (face if face < sides else sides) ** count
+            weights[face], below = up_to - below, up_to
+        return weights
+    width, kept = _count_rolls(dice).bit_length(), min(kept, sum([count for count, _ in dice]))
     products = top * kept * (len(dice) * kept if len(dice) > 1 else 2)
     steps = products * (10 + (kept * top * width) ** 2 // 1_000_000)
     if kept < 1 or steps > _MOST_STEPS:
         return None
     spend(steps)
-    if kept == 1:
-        up_to = [1] * (top + 1)
-        for count, sides in dice:
-            up_to = [ways * min(face, sides) ** count for face, ways in enumerate(up_to)]
-        return {face: up_to[face] - up_to[face - 1] for face in range(1, top + 1)}
     packed, before = 0, [0]
     for lowest in range(1, top + 1):
         now = _sums_above_face(lowest, dice, kept, width)

@@ -71,7 +71,8 @@ class Function(NamedTuple):
 
     def wants(self, count: int) -> tuple[Takes, ...]:
         """What each of that many arguments must be."""
-        return self.takes[:count] + self.takes[-1:] * (count - len(self.takes))
+        more = count - len(takes := self.takes)
+        return takes + takes[-1:] * more if more > 0 else takes[:count]
 
     def describe_call(self, name: str, parts: list[str]) -> str:
         words = self.words if isinstance(self.words, str) else self.words[len(parts) - self.least]

@@ -1,5 +1,6 @@
 """Text to tree, by precedence climbing."""
 
+from collections.abc import Set
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -49,6 +50,8 @@ INFIX = {
 }
 _NAMES = (KEYWORDS - {"true", "false"}) | {"name"}
 _EQUALS = regex(rf"{SPACE}=(?!=)")
+_NAMED = regex(r"\b([a-z]\w*+) ?=(?!=)")
+_NO_NAMES: Set[str] = frozenset()
 _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 
 
@@ -63,11 +66,21 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
         raise LimitError(
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
         )
+    # Knowing the names of the rolls from the start saves going through the tree again.
+    guess = {*_NAMED.findall(text.partition(" where ")[2])} if " where " in text else _NO_NAMES
+    return _parse_whole(text, is_typed, guess)
+
+
+def _parse_whole(text: str, is_typed: bool, guess: Set[str]) -> Node:
     parser = _Parser(text, 0, is_typed)
-    parser.allows_this = parser.may_add_by_sum = False
+    parser.allows_this, parser.may_add_by_sum, parser.named = False, False, guess
     tree = parser.expression()
+    rolls = _NO_NAMES
     if parser.kind != "end" and parser.at_where():
-        tree = parser.where(tree)
+        tree = parser.where(tree, _NO_NAMES)
+        rolls = dict(tree.rolls).keys()
+    if guess and not guess <= rolls:
+        return _parse_whole(text, is_typed, _NO_NAMES)
     if parser.kind != "end":
         raise parser.error(advice.unexpected_token_message(parser))
     return rewrite_sums(tree) if parser.may_add_by_sum else tree
@@ -79,16 +92,20 @@ parse = lru_cache(maxsize=4096)(parse_uncached)
 class _Parser(Scanner):
     """Depth counts brackets, and each repeat of something that nests without them."""
 
-    __slots__ = ("allows_this", "may_add_by_sum")
+    __slots__ = ("allows_this", "may_add_by_sum", "named")
     allows_this: bool
     may_add_by_sum: bool
+    # Names that are taken as mentions of rolls as soon as they are read.
+    named: Set[str]
 
     def at_where(self) -> bool:
         """It is a keyword only after a whole operand, where no name could stand."""
         return self.kind == "name" and self.token.lower() == "where"
 
-    def where(self, body: Node) -> Where:
+    def where(self, body: Node, outside: Set[str]) -> Where:
+        """`outside` has the names that its first roll may mention."""
         rolls: dict[str, Node] = {}
+        in_body = self.named
         while not rolls or self.kind == ",":
             self.advance()
             start, name = self.start, self.name_key() if self.kind == "name" else ""
@@ -101,10 +118,13 @@ class _Parser(Scanner):
             if name in rolls:
                 raise self.error(f"'{name}' is named twice.", start)
             self.advance()
-            rolls[name] = bind_names(self.expression(), rolls)
+            self.named = outside | rolls.keys() if rolls else outside
+            rolls[name] = self.expression()
         if self.at_where():
             raise self.error("Write 'where' once, with a comma between the rolls that it names.")
-        return Where(bind_names(body, rolls), tuple(rolls.items()), column=body.column)
+        self.named = in_body
+        body = bind_names(body, rolls.keys() - in_body)
+        return Where(body, tuple(rolls.items()), column=body.column)
 
     def expression(self, loosest: Precedence = IF) -> Node:
         """The longest expression whose operators all bind at least as tightly as `loosest`."""
@@ -220,7 +240,8 @@ class _Parser(Scanner):
             self.advance()
             if self.kind == "(":
                 return self._parse_call(key, column)
-            return (Bound if key == THIS and self.allows_this else Name)(key, column=column)
+            is_bound = self.allows_this if key == THIS else key in self.named
+            return (Bound if is_bound else Name)(key, column=column)
         is_count = kind == "number" and self.text.startswith(("d", "D"), self.end)
         if (is_count or kind == "dice") and (term := parse_simple_dice(self.text, start)):
             self.resume(term[1])
@@ -253,7 +274,7 @@ class _Parser(Scanner):
         while self.kind != ")":
             items.append(self.expression())
             if not is_list and self.at_where():
-                items = [self.where(items[0])]
+                items = [self.where(items[0], self.named)]
             is_list |= self._skip_comma()
         self.depth -= 1
         return Items(tuple(items), column=column) if is_list or not items else items[0]
@@ -262,6 +283,7 @@ class _Parser(Scanner):
     def _parse_call(self, function: str, column: int) -> Call:
         arguments: list[Node] = []
         keywords: dict[str, Node] = {}
+        known = FUNCTIONS.get(function)
         self.descend()
         self.advance()
         while self.kind != ")":
@@ -273,7 +295,7 @@ class _Parser(Scanner):
                 keywords[key] = self.expression()
             elif keywords and self.kind != "end":
                 raise self.error("Arguments without a name go before those with one.")
-            elif function in FUNCTIONS and FUNCTIONS[function].is_per_die(len(arguments)):
+            elif known and known.is_per_die(len(arguments)):
                 outside, self.allows_this = self.allows_this, True
                 arguments.append(self.expression())
                 self.allows_this = outside
@@ -288,11 +310,12 @@ class _Parser(Scanner):
 
     def _skip_comma(self) -> bool:
         """Passes the comma after an item in brackets, unless the item is the last."""
-        if self.kind != ",":
+        if self.kind == ",":
+            self.advance()
+            return True
+        if self.kind != ")":
             self._expect(")")
-            return False
-        self.advance()
-        return True
+        return False
 
 
 _TIGHTER = {OR: AND, AND: NOT, SUM: PRODUCT, PRODUCT: SIGN}

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from typing import Any
 
 from statwright import limits
 from statwright.errors import ExpressionError, LimitError
@@ -13,7 +14,7 @@ from statwright.language.values import caseless
 INFIX_WORDS = frozenset({"and", "or", "in", "then", "else"})
 KEYWORDS = INFIX_WORDS | {"if", "not", "true", "false"}
 
-SPACE = r"(?:\s+|\#[^\n]*)*+"
+SPACE = r"\s*+(?:\#[^\n]*+\s*+)*+"
 # `\w` leaves out combining marks, so take everything past ASCII and let `name_key` judge it.
 _LETTERS = r"(?:\w+|[^\x00-\x7f\s−–×÷≥≤≠])"
 _QUOTED = r"`(?:[^`]|``)++`"
@@ -24,11 +25,13 @@ _DICE = (
     r"|f(?:(?:k[hl]|d[hl]|p[hl]|x)[0-9]*+|(?:[kde]|r[or]?|min?|max?|cs)(?:[0-9]++|(?=[-<>=(])))*+)"
     rf"(?!\.?{_LETTERS}|\.`))"
 )
+# A `word` is the commonest sort of name, which needs no closer look.
 _TOKEN = regex(
     rf"""{SPACE}(?:
-        (?P<end>\Z)
+        (?P<symbol>[-+%(),−–×]|[=<>]=?|\*\*?|//?|!=|\[\[|\]\])
       | (?P<number>[0-9]++(?:\.[0-9]+)?|\.[0-9]+)
-      | (?P<symbol>\*\*|\[\[|\]\]|//|[=!<>]=|[-+*/%<>=(),−–×])
+      | (?P<word>[a-ce-z][a-z_]*+(?![^ (),]))
+      | (?P<end>\Z)
       | (?P<dice>{_DICE})
       | (?P<name>{_NAME})
       | (?P<text>'(?:[^']|'')*+'|"(?:[^"]|"")*+")
@@ -39,6 +42,7 @@ _TOKEN = regex(
 )
 _RESPELLED = {"−": "-", "–": "-", "×": "*", "[[": "(", "]]": ")"}
 _KINDS = {each: each for each in (*KEYWORDS, *ARITHMETIC, *COMPARISONS, "**", *"=(),")} | _RESPELLED
+_GROUPS = ("", "symbol", "number", "name", "end", "dice", "name", "text", "label", "stray")
 _PART = regex(rf"{_QUOTED}|[^`]+")
 
 
@@ -50,19 +54,19 @@ class Scanner:
     """
 
     __slots__ = ("depth", "end", "is_typed", "kind", "start", "text", "token")
+    start: int
+    token: str
 
     def __init__(self, text: str, offset: int = 0, is_typed: bool = False) -> None:
         self.text, self.end, self.depth, self.is_typed = text, offset, 0, is_typed
         self.advance()
 
     def advance(self) -> None:
-        found = _TOKEN.match(self.text, self.end)
-        assert found and found.lastgroup, "the pattern has a case for every character"
-        group = found.lastgroup
+        # The pattern has a case for every character.
+        found: Any = _TOKEN.match(self.text, self.end)
+        self.start, self.end = found.span(group := found.lastindex)
         self.token = token = found[group]
-        self.end = end = found.end()
-        self.start = end - len(token)
-        self.kind: str = _KINDS.get(token.lower(), group)
+        self.kind: str = _KINDS.get(token.lower(), _GROUPS[group])
 
     def resume(self, offset: int) -> None:
         """Move to the first token at or after the offset."""

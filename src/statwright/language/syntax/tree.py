@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
+from itertools import chain
 from typing import Any, Final, Literal, TypeAlias
 
 from msgspec import Struct, structs
@@ -178,13 +179,17 @@ def _map_fields(items: Iterable[Any], change: Callable[[Node], Node]) -> list[An
 
 def bind_names(node: Node, names: Collection[str]) -> Node:
     """Makes those names mentions of rolls. One that an inner `where` names is that already."""
-    if type(node) is Name:
-        return Bound(node.key, column=node.column) if node.key in names else node
-    if type(node) is Constant or type(node) is Bound or not names:
-        return node
-    if type(node) is Dice and {*map(type, parameters(node))} == {Constant}:
-        return node
-    return map_children(node, lambda child: bind_names(child, names))
+
+    def bind(node: Node) -> Node:
+        if type(node) is Name:
+            return Bound(node.key, column=node.column) if node.key in names else node
+        if type(node) is Constant or type(node) is Bound:
+            return node
+        if type(node) is Dice and {*map(type, parameters(node))} == {Constant}:
+            return node
+        return map_children(node, bind)
+
+    return bind(node) if names else node
 
 
 def parameters(dice: Dice) -> list[Node]:
@@ -227,6 +232,10 @@ def children(node: Node) -> list[Node]:
         return [*node.arguments]
     if type(node) is Dice:
         return parameters(node)
+    if type(node) is Items:
+        return [*node.items]
+    if type(node) is If:
+        return [*chain(*node.branches), node.otherwise]
     return _collect_nodes(structs.astuple(node), [])
 
 

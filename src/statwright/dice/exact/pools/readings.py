@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from statwright.dice.exact.distribution import Distribution, combine, flat_map, merge_cases
 from statwright.dice.exact.pools import every_hand
 from statwright.dice.exact.pools.additive import is_additive, solve_additive
+from statwright.dice.exact.pools.extremes import solve_by_extreme
+from statwright.dice.exact.pools.few_hands import solve_few_hands
 from statwright.dice.exact.pools.model import (
     LimitedReroll,
     NoFastMethodError,
@@ -50,8 +52,11 @@ class PoolSolver(Solver, gc=False):
         if odds := solve_single_call(self, rolls, body):
             return odds
         # The scope may know nodes by their identity, which a new tree would not have.
-        if rolls and not self.scope and (alone := written_out(self.work, rolls, body)):
-            return self.solve(alone)
+        if rolls and not self.scope:
+            if odds := solve_few_hands(self.work, rolls, body):
+                return odds
+            if alone := written_out(self.work, rolls, body):
+                return self.solve(alone)
         try:
             return _solve(self, _Problem(rolls, body, (), is_reading=not rolls))
         except NoFastMethodError as error:
@@ -115,9 +120,12 @@ def _for_each_value(solver: Solver, problem: _Problem, varying: VaryingValueErro
             needed |= names_in(solver.work, roll) if name in needed else set()
         own = {name: roll for name, roll in rolls.items() if name in needed}
         others = {name: roll for name, roll in rolls.items() if name not in own}
-        odds = _solve(solver, _Problem(own, node, (), is_reading=True))
         elsewhere = (names_in(solver.work, each, but=node) for each in [body, *others.values()])
-        if guessed or not all(map(own.keys().isdisjoint, elsewhere)):
+        is_shared = guessed or not all(map(own.keys().isdisjoint, elsewhere))
+        if is_shared and (found := solve_by_extreme(solver, rolls, body, node)):
+            return found
+        odds = _solve(solver, _Problem(own, node, (), is_reading=True))
+        if is_shared:
             guessing = problem._replace(guessed=[*guessed, node])
             cases = [_solve(solver.with_known({key: value}), guessing) for value in odds.weights]
             return merge_cases(solver.work, cases)

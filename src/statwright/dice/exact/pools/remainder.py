@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from statwright.dice.exact.distribution import Distribution, sum_weights
 from statwright.dice.exact.pools.plan import PoolPlan
+from statwright.dice.exact.rows import NotSimpleError, Rows
 from statwright.dice.odds_budget import checked_outcome, checked_outcomes
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Items, Node
@@ -53,8 +54,11 @@ def evaluate_rows(
         return sum_weights(columns[id(rest)], ways)
     if type(rest) is Items and rest.items and columns.keys() >= {*map(id, rest.items)}:
         return sum_weights(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
-    possible = row_weights(columns, ways)
-    results = plan.solver.evaluate(rest, [*columns], possible)
-    weights = sum_weights(results, possible.values())
+    whole = {each.key: columns[each.key] for each in plan.readings if each.scale == 1}
+    try:
+        weights = sum_weights(Rows(plan.work, len(ways), whole, plan.scope).values(rest), ways)
+    except NotSimpleError:
+        possible = row_weights(columns, ways)
+        weights = sum_weights(plan.solver.evaluate(rest, [*columns], possible), possible.values())
     checked_outcomes(weights)
     return weights

@@ -1,10 +1,10 @@
 """One function of plain dice that nothing else reads, which is the commonest case by far."""
 
 from collections.abc import Mapping
-from itertools import repeat
-from math import prod
+from typing import Any
 
-from statwright.dice.exact.distribution import Distribution, flat_map, sum_weights
+from statwright.dice.exact.die_modifiers import fresh_die, reroll
+from statwright.dice.exact.distribution import Distribution, flat_map
 from statwright.dice.exact.pools.names import names_in, reads_pools
 from statwright.dice.exact.solver import Solver
 from statwright.dice.exact.sums import add_copies, count_hits
@@ -25,11 +25,9 @@ def solve_single_call(solver: Solver, rolls: Mapping[str, Node], body: Node) -> 
     if type(body) is not Call:
         return None
     function = FUNCTIONS[body.function]
-    odds = (
-        _solve_plain_dice(solver, rolls, body)
-        if function.closed_form or function.die_gain
-        else None
-    )
+    if function.die_gain:
+        return _solve_count_or_sum(solver, rolls, body)
+    odds = _solve_closed_form(solver, rolls, body) if function.closed_form else None
     return odds if odds or rolls or body.function not in _KEEPS else _solve_as_keep(solver, body)
 
 
@@ -44,27 +42,29 @@ def _solve_as_keep(solver: Solver, call: Call) -> Distribution | None:
     return solver.total(Pool(pool.count, pool.faces, steps))
 
 
-def _solve_plain_dice(solver: Solver, rolls: Mapping[str, Node], body: Call) -> Distribution | None:
+def _solve_closed_form(
+    solver: Solver, rolls: Mapping[str, Node], body: Call
+) -> Distribution | None:
     function, unread = FUNCTIONS[body.function], dict(rolls)
-    pools, others, bits = [], [], 0
-    for node, kind in zip(body.arguments, function.takes, strict=False):
-        if kind != "pool":
-            others.append(node)
+    arguments, denominator = list[Any](), 1
+    for place, node in enumerate(body.arguments):
+        if function.takes[place] != "pool":
+            if type(node := unlabelled(node)) is not Constant:
+                return None
+            arguments.append(node.value)
         elif terms := _plain_terms(unread.pop(node.name, node) if type(node) is Bound else node):
-            pools.append(terms)
-            bits += sum([power_bits(sides, count) for count, sides in terms])
+            arguments.append(terms)
+            for count, sides in terms:
+                check_size(0, denominator.bit_length() - 1 + power_bits(sides, count))
+                denominator *= sides**count
         else:
             return None
-    check_size(0, bits)
-    if function.die_gain:
-        return _solve_count_or_sum(solver, rolls, unread, body, pools[0])
-    numbers = [node.value for node in map(unlabelled, others) if type(node) is Constant]
-    if unread or len(numbers) < len(others) or not function.closed_form:
+    assert function.closed_form
+    if unread or not (weights := function.closed_form(solver.work.spend, *arguments)):
         return None
-    if not (weights := function.closed_form(solver.work.spend, *pools, *numbers)):
-        return None
-    denominator = prod([sides**count for terms in pools for count, sides in terms])
-    return Distribution({result: ways for result, ways in weights.items() if ways}, denominator)
+    if 0 in weights.values():
+        weights = {result: ways for result, ways in weights.items() if ways}
+    return Distribution(weights, denominator, in_order=True)
 
 
 def _plain_terms(node: Node) -> list[tuple[int, int]] | None:
@@ -72,40 +72,52 @@ def _plain_terms(node: Node) -> list[tuple[int, int]] | None:
     if type(node) is Call and node.function == "pool":
         parts = [*map(_plain_terms, node.arguments)]
         return [term for part in parts for term in part or ()] if all(parts) else None
-    if type(node) is not Dice or node.modifiers:
+    if type(node) is not Dice or node.modifiers or type(node.sides) is tuple:
         return None
-    count, sides = (
-        each.value if type(each) is Constant else 0 for each in (node.count, node.sides)
-    )
-    if type(count) is int and type(sides) is int and count > 0 and 1 < sides <= _MOST_SIDES:
-        return [(count, sides)]
+    if (pool := fixed_pool(node)) and pool.count and 1 < len(pool.faces) <= _MOST_SIDES:
+        return [(pool.count, len(pool.faces))]
     return None
 
 
 def _solve_count_or_sum(
-    solver: Solver,
-    rolls: Mapping[str, Node],
-    unread: Mapping[str, Node],
-    call: Call,
-    terms: list[tuple[int, int]],
+    solver: Solver, rolls: Mapping[str, Node], call: Call
 ) -> Distribution | None:
-    """A count or a sum, for each value of the number that it reads, if there is one."""
-    if len(terms) > 1 or len(unread) > 1 or len(call.arguments) < 2:
+    """Over one term, after any filters and rerolls, for each value of any number that it reads."""
+    unread, steps, dice, work = dict(rolls), list[Call](), call.arguments[0], solver.work
+    while type(dice) is Call and dice.function in ("only", "reroll") and len(dice.arguments) == 2:
+        steps.insert(0, dice)
+        dice = dice.arguments[0]
+    dice = unread.pop(dice.name, dice) if type(dice) is Bound else dice
+    if len(unread) > 1 or type(dice) is not Dice or dice.modifiers:
         return None
-    [(count, sides)], work = terms, solver.work
-    formula = call.arguments[1]
-    if rolls and not _reads_only_totals(solver, formula, rolls, unread):
+    if not (pool := fixed_pool(dice)) or not pool.count or not 1 < len(pool.faces) <= _MOST_SIDES:
         return None
-    faces, die_gain = range(1, sides + 1), FUNCTIONS[call.function].die_gain
+    formulas = [formula for each in (*steps, call) for formula in each.arguments[1:]]
+    if rolls and not all(_reads_only_totals(solver, each, rolls, unread) for each in formulas):
+        return None
+    count, fresh, die_gain = pool.count, fresh_die(work, pool), FUNCTIONS[call.function].die_gain
     assert die_gain
+    check_size(0, power_bits(fresh.denominator, count))
 
     def given(known: Solver) -> Distribution | None:
-        gains = [*map(die_gain, faces, repeat(known.per_face(formula, faces).__getitem__))]
-        if {*gains} <= {0, 1}:
-            return count_hits(work, count, gains.count(1), sides)
+        die = fresh
+        for step in steps:
+            passes = known.per_face(step.arguments[1], die.weights).__getitem__
+            if step.function == "only":
+                die = die.split(passes)[0]
+            else:
+                die = reroll(work, die, {*filter(passes, die.weights)}, fresh)
+        at = known.per_face(call.arguments[1], die.weights).get if call.arguments[1:] else None
+        # A die that was left out adds nothing.
+        gains = {0: left_out} if (left_out := die.denominator - die.mass) else {}
+        for face, weight in die.weights.items():
+            gain = die_gain(face, at)
+            gains[gain] = gains.get(gain, 0) + weight
+        if gains.keys() <= {0, 1}:
+            return count_hits(work, count, gains.get(1, 0), die.denominator)
         if not all(type(gain) is int and abs(gain) <= _MOST_GAIN for gain in gains):
             return None
-        return add_copies(work, Distribution(sum_weights(gains, [1] * sides), sides), count)
+        return add_copies(work, Distribution(gains, die.denominator), count).within_limit()
 
     if not unread:
         return given(solver)
