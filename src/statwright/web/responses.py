@@ -19,6 +19,7 @@ from statwright.dice import percent
 from statwright.documents.export_formats import MEDIA_TYPES
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
+from statwright.phrases import abbreviate_names, plural
 from statwright.rules.model.inputs import describe_range, title
 from statwright.service.sharing import offers
 from statwright.threads import in_thread
@@ -168,6 +169,9 @@ def jinja_environment() -> jinja2.Environment:
         "brief_percent": _brief_percent,
         "decimal": _two_decimals,
         "tenths": lambda number: f"{float(number):,.1f}".removesuffix(".0"),
+        "thousands": "{:,}".format,
+        "plural": plural,
+        "abbreviated": abbreviate_names,
         "label": title,
         "qr_code": _qr_code,
         "plain": plain,

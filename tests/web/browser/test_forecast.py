@@ -19,6 +19,18 @@ def test_the_fair_number_is_tapped_and_what_is_not_played_is_named(table, visit)
     expect(page.locator("#outlook")).to_contain_text("give or take")
 
 
+def test_a_proxys_error_page_is_no_forecast(table, visit):
+    (hero,), (thug, _) = characters(FIGHTS["bulletproof-blues"]())
+    table.campaign.keep(hero, thug)
+    page = visit(table.address)
+    error = {"status": 502, "content_type": "text/html", "body": "<h1>Bad Gateway</h1>"}
+    page.route("**/api/forecast/progress*", lambda route: route.fulfill(**error), times=1)
+    page.goto(f"{table.address}/forecast?side=A&against=B")
+    expect(page.locator("#forecast")).to_contain_text("The server did not answer.")
+    page.get_by_role("button", name="Forecast again").click()
+    expect(page.locator(".verdict-line")).to_contain_text("A beats B", timeout=60_000)
+
+
 def test_a_grid_is_picked_and_survives_a_reload(table, visit):
     (hero,), (thug, _) = characters(FIGHTS["bulletproof-blues"]())
     table.campaign.keep(hero, thug)

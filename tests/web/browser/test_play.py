@@ -11,6 +11,13 @@ from tests.web.browser.steps import answer, field, finish, follow, open_dialog, 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
+def test_the_full_working_fits_its_dialog(sheet):
+    dialog = open_dialog(sheet, "Hit Points maximum 37: explain")
+    dialog.get_by_text("Full working").click()
+    expect(dialog.locator("#full-working code").first).to_be_visible()
+    assert dialog.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
 def test_a_fight_is_played_from_two_browsers_and_undone(shared, visit):
     campaign = shared.campaign
     ada = campaign.new("bean-me", "Ada", {"con": 13, "level": 5}, "entered")

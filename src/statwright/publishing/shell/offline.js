@@ -26,6 +26,7 @@ export async function keepOffline() {
   } catch {
     // There is no HTTPS, no room or no network. Play goes on, and the next visit tries again.
     state.offline = "failed";
+  } finally {
+    note.textContent = "";
   }
-  note.textContent = "";
 }

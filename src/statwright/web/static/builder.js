@@ -1,6 +1,7 @@
 // The builder keeps a recipe, and the server draws what it comes to.
 
 import { collect, listOf, nameOf, valueOf } from "./controls.js";
+import { element } from "./dom.js";
 import { defaultOf, morphChildren } from "./morph.js";
 import { toast } from "./overlay.js";
 import { followPicks } from "./picks.js";
@@ -50,10 +51,8 @@ export function build(form) {
 
   /** The numbers on show are another recipe's, so the cause takes their place. */
   function fail(content) {
-    const problems = Object.assign(document.createElement("div"), { id: "problems" });
-    problems.append(content);
-    form.querySelector("#so-far").replaceChildren(problems);
-    const link = Object.assign(document.createElement("a"), { id: "unfinished", className: "bad", href: "#problems", textContent: "Cannot be worked out" });
+    form.querySelector("#so-far").replaceChildren(element("div", { id: "problems" }, content));
+    const link = element("a", { id: "unfinished", className: "bad", href: "#problems" }, "Cannot be worked out");
     form.querySelector("#dock").replaceChildren(link, form.querySelector("#create"));
   }
 

@@ -1,6 +1,7 @@
 // The editor keeps two texts, and the server draws what they come to.
 
 import { CodeBox } from "./code.js";
+import { download } from "./dom.js";
 import { draftKey, readDraft } from "./drafts.js";
 import { morphChildren } from "./morph.js";
 import { toast } from "./overlay.js";
@@ -12,7 +13,6 @@ const PAUSE_MILLISECONDS = 400;
 const LABELS = { rules: "Rules", examples: "Examples" };
 
 const [editor, marks, trial, store] = ["editor", "marks", "trial", "store"].map((id) => document.getElementById(id));
-const link = document.createElement("a");
 const start = editor.dataset.start;
 const fresh = JSON.parse(editor.dataset.texts);
 const kept = readDraft(start);
@@ -93,13 +93,6 @@ function setTexts(to) {
   eachPart((part) => (boxes[part].text = to[part]));
 }
 
-function download(part) {
-  URL.revokeObjectURL(link.href);
-  link.href = URL.createObjectURL(new Blob([boxes[part].text]));
-  link.download = part === "rules" ? `${id}.toml` : `${id}.examples.toml`;
-  link.click();
-}
-
 editor.addEventListener("change", ({ target }) => {
   if (target.name === "part") switchTo(target.value);
   if (target.name !== "show") return;
@@ -117,7 +110,8 @@ marks.addEventListener("click", ({ target }) => {
 store.addEventListener("submit", () => send(store, `POST /api/games?name=${store.dataset.file}`, new Blob([boxes.rules.text])));
 
 store.addEventListener("click", async ({ target }) => {
-  if (target.dataset.download) download(target.dataset.download);
+  const part = target.dataset.download;
+  if (part) download(new Blob([boxes[part].text]), part === "rules" ? `${id}.toml` : `${id}.examples.toml`);
   if (target.id === "start-again" && (await confirmDiscard())) setTexts(fresh);
 });
 

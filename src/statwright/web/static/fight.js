@@ -24,7 +24,8 @@ export function watchFight() {
   let lastActing = acting();
   main.addEventListener("refreshed", () => {
     removeDismissed();
-    if (lastActing !== (lastActing = acting())) lastActing?.scrollIntoView({ block: "nearest" });
+    if (acting() !== lastActing) acting()?.scrollIntoView({ block: "nearest" });
+    lastActing = acting();
     for (const each of alerts().filter(({ id }) => !told.has(id))) {
       told.add(each.id);
       toast(each.firstElementChild.cloneNode(true));

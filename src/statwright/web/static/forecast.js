@@ -1,20 +1,15 @@
 // Fill an element that has `data-forecast` from that address, and again when it or its stamp changes.
 
+import { element } from "./dom.js";
 import { refresh } from "./live.js";
 import { parse } from "./morph.js";
-import { PAGE_HEADERS, note } from "./server.js";
+import { PAGE_HEADERS, contentOf, note } from "./server.js";
 
 // Long enough that a run of taps starts one forecast.
-const PAUSE = 250;
+const PAUSE_MILLISECONDS = 250;
 
 let wanted = "";
 let stopper = new AbortController();
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 async function* messages(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -27,9 +22,9 @@ async function* messages(response) {
 
 /** What to show in the end. Closing the connection is what stops the server's work. */
 async function answer(source, signal, onProgress) {
-  await new Promise((resolve) => setTimeout(resolve, PAUSE));
+  await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
   const response = await fetch(source, { signal, headers: PAGE_HEADERS });
-  if (!response.ok) return parse(await response.text());
+  if (!response.ok) return contentOf(response);
   for await (const { done, so_far, html, error } of messages(response)) {
     if (done === undefined) return html ? parse(html) : note(error, "note");
     onProgress(done, so_far);

@@ -1,5 +1,6 @@
 // The import form: its drop-downs for the chosen file's columns, and the progress of a long import.
 
+import { element } from "./dom.js";
 import { latest, request } from "./server.js";
 
 const POLL_MILLISECONDS = 400;
@@ -13,7 +14,7 @@ const pasted = document.getElementById("import-text");
 const advance = document.getElementById("advance");
 // One for the page, so that an import which is sent again is the same request.
 const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
-document.getElementById("ticket").append(Object.assign(document.createElement("input"), { type: "hidden", name: "ticket", value: ticket }));
+document.getElementById("ticket").append(element("input", { type: "hidden", name: "ticket", value: ticket }));
 
 const showColumns = latest(async (isStale, chosen, focused) => {
   const [file] = chooser.files;

@@ -1,5 +1,6 @@
 // What appears over the page: the one dialog, and passing messages.
 
+import { element } from "./dom.js";
 import { defaultOf, isChanged, morphChildren } from "./morph.js";
 import { confirmDiscard } from "./questions.js";
 import { note, request } from "./server.js";
@@ -22,8 +23,7 @@ export function seenBy(sender) {
 
 export function toast(content) {
   if (!content.textContent.trim()) return;
-  const box = Object.assign(document.createElement("div"), { className: "toast" });
-  box.append(content);
+  const box = element("div", { className: "toast" }, content);
   toasts.append(box);
   while (toasts.children.length > MOST_TOASTS) toasts.firstChild.remove();
   setTimeout(() => box.remove(), TOAST_MILLISECONDS + 20 * box.textContent.length);

@@ -1,5 +1,7 @@
 // Put each part of a refusal beside the field that it is about.
 
+import { element } from "./dom.js";
+
 /** Returns what is left of the refusal: the parts that are about no field of this form. */
 export function placeRefusal(form, content) {
   const fault = content.querySelector(".fault");
@@ -34,7 +36,7 @@ function place(form, part) {
   // Only the form knows what it calls the parts of a request.
   part.querySelector("[data-label]")?.replaceChildren(control.closest(".field").querySelector("label, legend").textContent.trim());
   const id = `${control.id || control.name || key}-refusal`;
-  field.append(Object.assign(document.createElement("small"), { id, className: "refusal bad", role: "alert", textContent: part.dataset.brief ?? part.textContent }));
+  field.append(element("small", { id, className: "refusal bad", role: "alert" }, part.dataset.brief ?? part.textContent));
   control.ariaInvalid = "true";
   control.setAttribute("aria-errormessage", id);
   field.closest("details")?.setAttribute("open", "");

@@ -35,7 +35,7 @@ export async function send(sender, route, body, refused) {
   busy.delete(sender);
   sender.ariaBusy = null;
   if (answer && !answer.ok && refused) refused(answer.content);
-  else if (answer) await report(sender, form, answer, body);
+  else if (answer) await report(sender, form, answer);
   return Boolean(answer?.ok);
 }
 
@@ -57,7 +57,7 @@ async function negotiate(sender, route, body) {
   }
 }
 
-async function report(sender, form, { ok, status, content }, body) {
+async function report(sender, form, { ok, status, content }) {
   if (ok && content.querySelector("#dialog-title")) return show(content);
   const output = form?.querySelector("[data-output='']");
   if (form) clearRefusals(form);

@@ -1,5 +1,6 @@
 // Requests. The server answers a browser in HTML, which it has already escaped.
 
+import { download, element } from "./dom.js";
 import { parse } from "./morph.js";
 
 export const NO_ANSWER = 0;
@@ -10,7 +11,7 @@ export const PAGE_HEADERS = { accept: "text/html", "statwright-campaign": docume
 const isFromGateway = (status) => status === 502 || status >= 504;
 
 export function note(text, className = "fault") {
-  return Object.assign(document.createElement("div"), { className, role: "alert", textContent: text });
+  return element("div", { className, role: "alert" }, text);
 }
 
 /** `route` is "GET /path". A Blob is sent as it is, and anything else as JSON. */
@@ -23,22 +24,23 @@ export async function request(route, body, more = {}) {
   }
   try {
     const response = await fetch(path, { method, headers, body });
-    const { ok, status } = response;
-    if (isFromGateway(status)) throw new Error("No answer reached the proxy.");
-    const fileName = response.headers.get("content-disposition")?.split("''")[1];
-    if (fileName) return { ok, status, content: await save(response, decodeURIComponent(fileName)) };
-    const text = await response.text();
-    const isHtml = response.headers.get("content-type")?.startsWith("text/html");
-    return { ok, status, content: isHtml ? parse(text) : note(text) };
+    return { ok: response.ok, status: response.status, content: await contentOf(response) };
   } catch {
     return { ok: false, status: NO_ANSWER, content: note("The server did not answer. Check that it is running, and try again.") };
   }
 }
 
+/** What to show for a response. It throws if the response is not the server's own. */
+export async function contentOf(response) {
+  if (isFromGateway(response.status)) throw new Error("No answer reached the proxy.");
+  const fileName = response.headers.get("content-disposition")?.split("''")[1];
+  if (fileName) return save(response, decodeURIComponent(fileName));
+  const text = await response.text();
+  return response.headers.get("content-type")?.startsWith("text/html") ? parse(text) : note(text);
+}
+
 async function save(response, fileName) {
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: fileName }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(await response.blob(), fileName);
   const notices = JSON.parse(response.headers.get("statwright-notices") ?? "[]");
   return note([`Downloaded ${fileName}.`, ...notices].join("\n"), "note prose");
 }
