@@ -7,6 +7,7 @@ import pytest
 import statwright as sw
 from statwright.play.uses import parts_left
 from tests.play.ambush import AMBUSH, HIT, MISS, fight, fighter, points, told, trait  # noqa: F401
+from tests.rules.blowups import lines
 from tests.support import inline_game
 
 # ruff: noqa: F811
@@ -437,3 +438,27 @@ def test_a_link_that_was_made_outside_a_campaign_holds_inside_one(campaign):
     assert campaign["X"]["poisoned"]
     campaign.remove_effect("A", "focus")
     assert not campaign["X"]["poisoned"]
+
+
+def test_a_trigger_that_recharges_as_it_runs_does_not_set_itself_off():
+    game = inline_game("""
+        inputs.n = 0
+        actions.poke = {}
+        [triggers.echo]
+        after = "poke"
+        charges = 1
+        recharge.before = "poke"
+        steps.again.do = "poke"
+        set.n = "n + 1"
+    """)
+    assert game.new("Ada").do("poke")["n"] == 1
+
+
+@pytest.mark.parametrize(("length", "paid"), [(5, 1), (150, 0)])
+def test_a_chain_of_follow_ups_that_pay_for_one_another_ends(length, paid):
+    link = """
+        checks.c@ = { dice = "d2", target = 9, follow_ups.push = { bonus = 1, do = "a^" } }
+        actions.a@.let.roll = "check(c@, then='push')"
+    """
+    game = inline_game(f'inputs.n = 0\nactions.a0.set.n = "n + 1"\n{lines(link, length)}')
+    assert game.new("Ada").do(f"a{length}")["n"] == paid

@@ -122,6 +122,8 @@ class PlayContext(ABC):
         if (mark := (who, cost.action)) in self.running:
             label = self.states[who].rules.actions[cost.action].label
             raise RefusedError(f"{label} follows up a roll, and so would do itself for ever.")
+        if len(self.running) > limits.SET_OFF_DEPTH:
+            raise RefusedError(f"Rules set one another off at most {limits.SET_OFF_DEPTH} deep.")
         self.running.add(mark)
         try:
             self.run_action(who, cost.action, cost.params)
@@ -132,7 +134,9 @@ class PlayContext(ABC):
     def set_off(self, who: int, key: str, cause: str) -> Iterator[None]:
         """Run what a rule has set off. If it is refused, take it back, say why, and carry on."""
         changes, told, tallies = len(self.changes), len(self.events), self.tallies
-        self.running.add((who, key))
+        # A trigger's recharge has its key, and may come while the trigger itself is running.
+        marks = {(who, key)} - self.running
+        self.running |= marks
         try:
             yield
             self.enforce_limits_since(changes)
@@ -150,7 +154,7 @@ class PlayContext(ABC):
             if self.dice_source.tape:
                 self.dice_source.tape.refusals[key] = str(error)
         finally:
-            self.running.discard((who, key))
+            self.running -= marks
 
     def may_refuse_in_secret(self, who: int) -> bool:
         """Whether a refusal may now turn on what their player cannot see."""
