@@ -34,9 +34,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def side_by_side(tasks: Sequence[Callable[[], _Result]]) -> list[_Result]:
-    """Their results, in order. It is faster only for work that lets go of Python's lock."""
+def side_by_side(
+    tasks: Sequence[Callable[[], _Result]], stop: Callable[[], None] = lambda: None
+) -> list[_Result]:
+    """Their results, in order. It is faster only for work that lets go of Python's lock.
+
+    `stop` tells them to end early, as after Ctrl-C, since they must be waited for.
+    """
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(len(tasks)) as pool:
-        return list(pool.map(lambda task: task(), tasks))
+        try:
+            return list(pool.map(lambda task: task(), tasks))
+        finally:
+            stop()

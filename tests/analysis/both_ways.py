@@ -239,7 +239,7 @@ def assert_compiled_as_played(sides, scenes=3, seed=0, skip=()):
     rng, compared = random.Random(seed), 0
     every = list(scenes_of_a_fight(sides, scenes, rng))
     simulator = Simulator(lineups := [lineup_of(each) for each in every])
-    assert not simulator.slow_because
+    assert not simulator.slow_because(lineups[0])
     enumeration = Enumeration(simulator)
     for scene, lineup in zip(every, lineups, strict=True):
         roster = simulator.roster(lineup)

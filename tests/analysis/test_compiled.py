@@ -119,6 +119,18 @@ def test_for_a_fight_that_is_taken_up_in_a_later_pass(passes):
     assert assert_compiled_as_played((four[:2], four[2:]), scenes=12)
 
 
+def test_for_a_trigger_that_names_a_role_only_as_whose_turn_is_awaited():
+    traits = """
+    [lists.traits.catalogue.brace.triggers.rule]
+    after = "damage"
+    role = "other"
+    steps.s = { effect = "prone", until_start = "actor" }
+    """
+    game = inline_game(BASE + traits)
+    sides = [game.new("A").with_entry("traits", "brace")], [game.new("X")]
+    assert assert_compiled_as_played(sides, scenes=2)
+
+
 @settings(UNSHRUNK, max_examples=40)
 @given(everyone=parties(), seed=st.integers(0, 9))
 def test_for_drawn_triggers(everyone, seed):

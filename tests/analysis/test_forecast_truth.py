@@ -112,6 +112,33 @@ def test_a_move_that_sets_off_too_much_is_refused_as_it_is_in_play(tmp_path):
         sw.forecast(own.new("Ada"), own.new("Bo"), fights=10)
 
 
+@pytest.mark.parametrize("hp", [40, 2**32], ids=["compiled", "by the engine"])
+def test_a_multiattack_is_not_played_as_its_best_attack_over_again(hp):
+    def attack(damage, times):
+        return {"to_hit": 5, "damage": damage, "multiattack": times}
+
+    attacks = {"Sting": attack("20", 1), "Claw": attack("1", 2)}
+    beast = fifth("Beast", {"challenge": 1, "hp.max": hp}, attacks=attacks)
+    result = sw.forecast(fifth("Ada", {"level": 12}), beast, fights=20, seed=1, example=True)
+    rounds = [(s.round, s.reports[0][1]) for s in result.example if s.reports[0][0] == "Beast"]
+    stings = [number for number, text in rounds if "with Sting" in text]
+    assert len(stings) == len(set(stings)) > 1 and len(rounds) > 2 * len(stings)
+
+
+def test_one_who_is_down_already_does_not_count_as_going_down(tmp_path):
+    own = game(tmp_path, COINS)
+    ours = [own.new("Ada", {"hp.max": 9, "skill": 2}), own.new("Cy").do("damage", amount=1)]
+    assert sw.forecast(ours, own.new("Bo")).anyone_down[0] == 0
+
+
+def test_a_cell_that_the_engine_plays_is_named_and_slows_no_other(tmp_path):
+    step = 'steps.grow = { when = "skill > 1", set.guard = "guard * 5000 + 5000000" }'
+    own = game(tmp_path, COINS + step)
+    result = sw.forecast(own.new("Ada"), own.new("Bo"), vary="Ada.skill=2,1", fights=9_000, seed=1)
+    alone = sw.forecast(own.new("Ada"), own.new("Bo"), fights=9_000, seed=1)
+    assert result.sweep.cells[1].wins == alone.wins and "some cells" in result.warnings[0]
+
+
 def test_a_day_gives_the_values_of_each_fights_foes():
     ada = fifth("Ada", {"level": 3})
     foes = [fifth(name, {"challenge": n}) for name, n in (("Imp", 1), ("Ogre", 2))]

@@ -55,8 +55,8 @@ def figures(tally):
 
 def assert_the_engine_agrees(lineup, fights=120):
     simulator, tactics, compiled = forecast(lineup, fights=20_000)
-    assert not simulator.slow_because
-    simulator.slow_because = "It is being tested."
+    assert not simulator.slow_because(lineup)
+    simulator.slow_because = lambda _: "It is being tested."
     for ours, theirs in zip(
         compiled, simulator.sample(lineup, tactics, USUAL, fights, 1), strict=True
     ):
@@ -120,8 +120,9 @@ def test_the_engine_orders_the_turns_alike(rule):
 def test_what_cannot_be_compiled_is_played_by_the_engine(step, reason):
     one = coins(f"steps.more = {{ when = \"skill == 2 and has(gear, 'Torch')\", {step} }}")
     ada = one("A", skill=2).with_entry("gear", "Torch")
-    simulator, _, [tally] = forecast(lineup_of([ada], [one("B", 2, skill=0)]), fights=20)
-    assert reason in simulator.slow_because
+    lineup = lineup_of([ada], [one("B", 2, skill=0)])
+    simulator, _, [tally] = forecast(lineup, fights=20)
+    assert reason in simulator.slow_because(lineup)
     assert (tally.results, tally.rounds) == ([20, 0, 0], {2: 20})
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import statwright as sw
 from tests.analysis.test_simulator import USUAL, forecast, lineup_of
 from tests.play.test_drawn_triggers import QUICK
 from tests.support import inline_game
@@ -119,6 +120,24 @@ def best_play(own_hp, their_hp, items):
 def test_it_is_within_five_points_of_the_best_play(own_hp, their_hp, items):
     found = chance([fighter("Hero", own_hp, items, speed=1)], [fighter("Foe", their_hp)])
     assert -0.015 < best_play(own_hp, their_hp, items) - found < 0.05
+
+
+def test_what_the_last_fight_needs_is_kept_for_it():
+    bomb = """
+    bomb.actions.use.params.foe.type = "character"
+    bomb.actions.use.steps.go.use = "this"
+    bomb.actions.use.steps.bang = { on = "foe", do = "damage", with.amount = 50 }
+    """
+    new = inline_game(DUEL + bomb).new
+    hero = new("Hero", {"hp.max": 12, "speed": 1}).with_entry("gear", "Bomb")
+    rat, ogre = new("Rat", {"hp.max": 2, "power": 1}), new("Ogre", {"hp.max": 50, "power": 9})
+    result = sw.forecast(hero, rat, then=[ogre], fights=2_000, seed=1)
+    assert result.wins[0] > 0.99 and "Bomb from fight 2 on" in result.tactics[0]
+
+
+def test_a_side_that_is_sure_to_win_does_not_drink_to_end_unhurt():
+    result = sw.forecast(fighter("Hero", 60, ["Potion"]), fighter("Foe", 10), fights=2_000, seed=1)
+    assert result.wins[0] == 1 and not result.used_up
 
 
 FIGHTERS = st.tuples(st.integers(3, 16), st.sets(st.sampled_from(ITEMS), max_size=2).map(sorted))

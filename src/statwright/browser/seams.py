@@ -24,7 +24,7 @@ report_progress: ContextVar[Callable[[float, str], bool]] = ContextVar("report_p
 
 def install(files: SiteFiles) -> None:
     vars(threads).update(in_thread=_in_thread, on_new_stack=_on_new_stack)
-    vars(threads).update(cores=lambda: 1, side_by_side=lambda tasks: [task() for task in tasks])
+    vars(threads).update(cores=lambda: 1, side_by_side=lambda tasks, *_: [task() for task in tasks])
     vars(child_process).update(in_child=_in_child)
     sys.modules["statwright.ir.runtime"] = webassembly
     sys.modules["fastapi.openapi.models"] = _Placeholders("fastapi.openapi.models")

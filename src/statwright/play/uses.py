@@ -63,9 +63,9 @@ def parts_taken(state: State, action: Action) -> Counter[str]:
     return +Counter({key: part.count(state.frame) for key, part in parts if not part.off_turn})
 
 
-def has_parts_for(state: State, action: Action) -> bool:
-    """Whether what is left of their turn allows it, if only as a repeat."""
-    if action.takes == () or state.record.turn.get(action.repeats_key):
+def has_parts_for(state: State, action: Action, *, anew: bool = False) -> bool:
+    """Whether what is left of their turn allows it. Unless `anew`, that may be as a repeat."""
+    if action.takes == () or (state.record.turn.get(action.repeats_key) and not anew):
         return True
     left = parts_left(state)
     return all(left.get(key, 0) >= n for key, n in parts_taken(state, action).items())

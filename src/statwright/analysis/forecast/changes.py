@@ -1,6 +1,6 @@
 """The changes to a fighter's tactics that are worth trying."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from math import ceil
 from typing import NamedTuple
@@ -32,8 +32,12 @@ def changes_for(
     tactics: Tactics,
     uses: Sequence[float],
     harm: Harm,
+    fights: int,
 ) -> Iterator[TacticChange]:
-    """`uses` has how often each option is taken at present, by its number."""
+    """`uses` has how often each option is taken at present, by its number.
+
+    A day has so many `fights`.
+    """
     options = everyones[kind]
     rules = tactics.rules[kind]
     in_use = [rule for rule in rules if any(uses[each.number] for each in rule.options)]
@@ -62,6 +66,14 @@ def changes_for(
             yield change(rule, partial(_replaced, rule, None))
             for finer in _finer_rules(rule, list(everyones)):
                 yield change(rule, partial(_replaced, rule, finer))
+    for over in range(fights) if fights > 1 and kind.side == 0 else ():
+        for rule in rules:
+            if (rule in in_use or rule.when.fights_over) and rule.when.fights_over != over:
+                yield change(rule, partial(_held_back, {rule}, over))
+        # Holding back one move alone would only let the next have the supply.
+        for supply in sorted({n for rule in in_use for n in harm[rule.options[0]].spends}):
+            spenders = {rule for rule in rules if supply in harm[rule.options[0]].spends}
+            yield TacticChange(partial(_edited, kind, partial(_held_back, spenders, over)), supply)
     for key, level in tactics.reactions.items():
         for other in (0, *_HURT, ALWAYS) if key[0] is kind else ():
             if other != level:
@@ -173,6 +185,14 @@ def _after(rule: Rule, other: Rule, rules: Rules) -> Rules:
 
 def _replaced(rule: Rule, by: Rule | None, rules: Rules) -> Rules:
     return tuple(filter(None, (by if each == rule else each for each in rules)))
+
+
+def _held_back(some: Set[Rule], over: int, rules: Rules) -> Rules:
+    """With some of them kept until so many fights are over."""
+    return tuple(
+        each._replace(when=each.when._replace(fights_over=over)) if each in some else each
+        for each in rules
+    )
 
 
 def _reacting(key: tuple[Kind, str], level: int, tactics: Tactics) -> Tactics:

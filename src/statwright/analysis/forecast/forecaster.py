@@ -52,6 +52,7 @@ class Run(NamedTuple):
     fights: int | None
     mean_rounds: float
     not_played: list[NotPlayed]
+    slow_because: str
 
 
 class Forecaster:
@@ -74,7 +75,8 @@ class Forecaster:
         tallies = self._play(lineup, tactics, size, limits.USUAL_VARIED_FIGHTS, solving=solving)
         missing, first = not_played(self._simulator, tactics, lineup), tallies[0]
         chances = figures.whole_day(lineup, tallies)
-        return Run(chances, figures.sampled(first), figures.mean_rounds(first), missing)
+        slow = self._simulator.slow_because(lineup)
+        return Run(chances, figures.sampled(first), figures.mean_rounds(first), missing, slow)
 
     def forecast(
         self,
@@ -122,7 +124,9 @@ class Forecaster:
             ruleset=lineup.fighters[0].state.record.ruleset,
             from_round=lineup.order.round if lineup.order else None,
             side_values=side_values,
-            warnings=list(sentences.warnings(lineup, tallies, plans, simulator.slow_because)),
+            warnings=list(
+                sentences.warnings(lineup, tallies, plans, simulator.slow_because(lineup))
+            ),
             tactics=sentences.tactics(plans),
             assumed=sentences.assumed(lineup, self._assumptions),
             not_played=not_played(simulator, tactics, lineup),
@@ -143,7 +147,7 @@ class Forecaster:
         solving: bool,
     ) -> Sequence[Tally]:
         simulator, meter, given = self._simulator, self._meter, self._assumptions
-        fights = self._fights or (None if simulator.slow_because else usual)
+        fights = self._fights or (None if simulator.slow_because(lineup) else usual)
 
         def progress(tallies: Sequence[Tally]) -> None:
             so_far(tallies)
@@ -160,7 +164,7 @@ class Forecaster:
         if all(len(each) == 1 for each in (lineup.side(0), *lineup.foes_by_fight)):
             return []
         simulator = self._simulator
-        most = limits.SLOW_RANGE_FIGHTS if simulator.slow_because else limits.RANGE_FIGHTS
+        most = limits.SLOW_RANGE_FIGHTS if simulator.slow_because(lineup) else limits.RANGE_FIGHTS
         fights = min(self._fights or most, most)
         played = (
             simulator.sample(lineup, tactics, each, fights, 0, lambda _: self._meter.tell())

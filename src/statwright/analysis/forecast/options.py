@@ -33,6 +33,8 @@ from statwright.rules.rules import Rules
 # The most ways to take one move that are tried.
 MOST_CHOICES = 24
 _LAST_BIT = 19
+# So that one charge is valued at about as much as one of a few slots.
+_USUAL_CHARGES = 3
 
 
 class Option(Struct, eq=False, dict=True):
@@ -48,6 +50,9 @@ class Option(Struct, eq=False, dict=True):
     in_routine: bool = False
     next: "Option | None" = None
     is_offered: bool = True
+    # Whether it must spend its own part of the turn. Otherwise each attack of a routine could be
+    # taken in place of the others, as one of the repeats that they leave.
+    starts_anew: bool = False
 
     @property
     def action(self) -> Action:
@@ -83,7 +88,7 @@ class Option(Struct, eq=False, dict=True):
         """Equal for options that a turn either has the parts for, or has not."""
         action = self.action
         has_repeats = action.per_turn or action.routine or action.repeats_as
-        return action.takes, action.repeats_key if has_repeats else ""
+        return action.takes, action.repeats_key if has_repeats and not self.starts_anew else ""
 
     @cached_property
     def leads_to_area(self) -> bool:
@@ -119,6 +124,7 @@ def options_of(kinds: Sequence[Kind]) -> list[Option]:
 
     def add(kind: Kind, move: Move, chosen: dict[str, Any], label: str) -> Option:
         options.append(Option(len(options) + 1, kind, move, chosen, label))
+        options[-1].starts_anew = bool(routine[1:]) and move in routine
         return options[-1]
 
     for kind in kinds:
@@ -281,7 +287,7 @@ def _supply(kind: Kind, fact: Fact) -> tuple[str, int, Any] | None:
         return (
             next(filter(None, [*labels, key.partition("/")[2], title(key.rpartition(".")[2])])),
             -1,
-            1,
+            _USUAL_CHARGES,
         )
     if fact.sort != "input":
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from statwright.analysis.forecast.fights.arena import Arena
+from statwright.analysis.forecast.fights.arena import Arena, Played
 from statwright.analysis.forecast.fights.roster import Roster
 from statwright.analysis.forecast.options import Option
 from statwright.analysis.forecast.tactics import Aim, Rule, Tactics
@@ -21,6 +21,8 @@ class Probe(NamedTuple):
     # The points that each kind of foe lost, and those that its own side did.
     dealt: Mapping[Kind, float]
     cost: float
+    # The numbers of the supplies that it used up.
+    spends: frozenset[int]
 
     @property
     def is_harmful(self) -> bool:
@@ -48,21 +50,25 @@ def probe_options(
     fight = next(number for number, ids in enumerate(fights) if fighter in ids)
     present = [roster.kinds[each] for each in fights[fight]]
 
-    def points_left(*rules: Rule) -> tuple[list[float], Sequence[float]]:
+    totals, place = arena.loop.totals, fights[fight].index(fighter)
+
+    def played_by(*rules: Rule) -> Played:
         pulse()
         arena.follow(Tactics({kind: rules}, {}))
-        played = arena.probe(roster.addresses[fighter], fight, turns)
-        return arena.loop.totals.points_left(played.sums, len(present)), played.uses
+        return arena.probe(roster.addresses[fighter], fight, turns)
 
-    found, (before, _) = {}, points_left()
+    found, idle = {}, played_by()
     for option in options:
-        after, uses = points_left(Rule((option,), usual_aim(option)))
+        played = played_by(Rule((option,), usual_aim(option)))
+        before, after = (totals.points_left(each.sums, len(present)) for each in (idle, played))
+        supplies = zip(*(totals.supplies_left(e.sums, place) for e in (idle, played)), strict=True)
+        spends = frozenset(n for n, (had, has) in enumerate(supplies) if has < had)
         lost = dict.fromkeys(present, 0.0)
         for each, had, has in zip(present, before, after, strict=True):
             lost[each] += (had - has) / turns
         dealt = {each: points for each, points in lost.items() if each.side != kind.side}
         cost = max(0, sum(lost.values()) - sum(dealt.values()))
-        found[option] = Probe(uses[option.number] > 0, dealt, cost)
+        found[option] = Probe(played.uses[option.number] > 0, dealt, cost, spends)
     return found
 
 

@@ -19,6 +19,8 @@ from statwright.play.compiled.kinds import Kind
 _SIFTING, _PROVING = 0x5EA2C400, 0x1BADD1CE
 # What a win adds to a score. Points left vary less by chance, so sifting goes mostly by them.
 _A_WIN_IN_SIFTING, _A_WIN_IN_PROVING = 256, 1_024
+# What all of a side's points add. One that is sure to win cares more for what it would use up.
+_ALL_POINTS, _ALL_POINTS_WHEN_SAFE, _SAFE = 256, 40, 0.98
 _PASSES = 6
 # A change is kept if its gain is this many standard errors, and at least this much of a score.
 _CERTAINTY, _LEAST_GAIN = 2.5, 0.5
@@ -35,6 +37,7 @@ class Effort(NamedTuple):
     survivors: Sequence[int]
     proofs: int
     # The steps after which no habit is dropped, nobody has another pass, and no change is tried.
+    # The second is for each fight of a day.
     spare: int
     enough: int
     budget: int
@@ -83,7 +86,7 @@ class Search:
         # The tactics in which each last found nothing to change.
         content: dict[Kind, Tactics] = {}
         for turn, kind in enumerate(kinds * _PASSES):
-            if turn >= len(kinds) and self._steps >= self._effort.enough:
+            if turn >= len(kinds) and self._steps >= self._effort.enough * self._arena.loop.fights:
                 break
             if content.get(kind) is not self._tactics and not self._improve(kind):
                 for rule in () if kind in content else self._habits(kind):
@@ -94,7 +97,8 @@ class Search:
     def _improve(self, kind: Kind, is_barred: Callable[[Rule], bool] | None = None) -> bool:
         # New fights give another chance to a change that made no difference to the last ones.
         self._stream += 1
-        changes = changes_for(kind, self._options, self._tactics, self._uses, self._harm)
+        fights = self._arena.loop.fights
+        changes = changes_for(kind, self._options, self._tactics, self._uses, self._harm, fights)
         if is_barred:
             tactics = self._tactics
             changes = (c for c in changes if not any(map(is_barred, c.apply(tactics).rules[kind])))
@@ -130,10 +134,11 @@ class Search:
 
     def _adopt(self, tactics: Tactics) -> None:
         self._tactics, effort = tactics, self._effort
-        self._scores: dict[int, list[int]] = defaultdict(list)
+        self._scores: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._arena.follow(tactics)
         played = self._arena.play(0, sample := 8 * effort.fewest, _SIFTING)
         self._uses, fights = played.uses, effort.steps * sample // (played.steps + 1)
+        self._is_safe = [wins >= _SAFE * sample for wins in played.sums[:2]]
         self._fights = max(effort.fewest, min(effort.most, fights))
 
     def _sifted(self, trials: Sequence[Trial], kind: Kind) -> list[TacticChange]:
@@ -161,20 +166,23 @@ class Search:
         return False
 
     def _extend(self, trial: Trial, kind: Kind, fights: int) -> None:
-        start, usual = trial.fights, self._scores[trial.stream]
-        usual += self._play(self._tactics, trial.stream, len(usual), fights)
-        scores = self._play(trial.change.apply(self._tactics), trial.stream, start, fights)
+        points = _ALL_POINTS_WHEN_SAFE if self._is_safe[kind.side] else _ALL_POINTS
+        start, usual = trial.fights, self._scores[trial.stream, points]
+        usual += self._play(self._tactics, trial.stream, points, range(len(usual), fights))
+        scores = self._play(
+            trial.change.apply(self._tactics), trial.stream, points, range(start, fights)
+        )
         pair = (usual[start:fights], scores) if kind.side else (scores, usual[start:fights])
         trial.add(list(map(sub, *pair)))
 
-    def _play(self, tactics: Tactics, stream: int, start: int, stop: int) -> list[int]:
+    def _play(self, tactics: Tactics, stream: int, points: int, fights: range) -> list[int]:
         arena, scores = self._arena, list[int]()
         a_win = _A_WIN_IN_PROVING if stream == _PROVING else _A_WIN_IN_SIFTING
-        for first in range(start, stop, MOST_AT_ONCE):
+        for first in fights[::MOST_AT_ONCE]:
             self._pulse()
             arena.follow(tactics)
-            arena.set(arena.loop.totals.worth_of_a_win, a_win)
-            scores += arena.scores(first, min(MOST_AT_ONCE, stop - first), stream)
+            arena.machine.write(arena.loop.totals.worths, (a_win, points))
+            scores += arena.scores(first, min(MOST_AT_ONCE, fights.stop - first), stream)
             self._steps += arena.get(arena.loop.steps)
         return scores
 

@@ -18,8 +18,9 @@ from statwright.analysis.forecast.words import (
     percent,
     verb,
 )
+from statwright.character.unhurt import unhurt
 from statwright.play.moves import Move
-from statwright.play.scene import is_out
+from statwright.play.scene import is_out, points
 from statwright.rules.model.reserved import ATTACK
 
 Plans = Sequence[tuple[Fighter, Plan]]
@@ -83,7 +84,9 @@ def cost(lineup: Lineup, chances: Chances) -> str:
     rules, spent = ours[0].state.rules, []
     if chances.points_lost >= _RARE:
         pool = rules.definitions[rules.fight.pool].label
-        spent.append(f"end with {percent(1 - chances.points_lost)} of their {pool}")
+        is_hurt = any(points(each.state) < points(unhurt(each.state)) for each in ours)
+        whole = f"the {pool} that they have now" if is_hurt else f"their {pool}"
+        spent.append(f"end with {percent(1 - chances.points_lost)} of {whole}")
     if used := amounts(chances.used_up):
         used[_MOST_COSTS:] = ["other things"] * (len(used) > _MOST_COSTS)
         spent.append(f"use up {listing(used)}")
@@ -113,10 +116,13 @@ def assumed(lineup: Lineup, given: Assumptions) -> list[str]:
         turn = "the end of the present turn" if lineup.spent else "the present turn"
         start = f"The fight goes on from {turn}, in round {order.round}."
     foe = "the foe with the fewest points left" if given.focus[0] else "a foe at random"
+    rules = lineup.fighters[0].state.rules.fight
+    can_be_dying = bool(rules.dead and rules.prompts)
     caught = f", and an area catches {most}" if (most := given.catches[0]) else ""
     return [
         f"{start} Each side plays to win, and nobody flees.",
         f"Position is not modelled. Each attack goes to {foe}{caught}.",
+        *["Those who are still dying as it ends are not counted as dead."] * can_be_dying,
     ]
 
 

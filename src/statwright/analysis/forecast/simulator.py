@@ -2,8 +2,10 @@
 
 import random
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from functools import cached_property, partial, reduce
 from math import factorial, prod
+from threading import Event
 from typing import TypeVar
 
 from statwright import threads
@@ -50,10 +52,10 @@ class Simulator:
         self.program = program = Program(entrants, self.records, pulse)
         self.options = options_of(program.kinds)
         self.referee = compiled_referee(program, self.options, self._rests)
-        # Why the engine has to play, if it does.
-        self.slow_because = ""
+        # Why the engine has to play a lineup, by its id.
+        self._slow: dict[int, str] = {}
         try:
-            self._or_by_the_engine(program.finish, lambda: None)
+            self._compiled(lineups, program.finish)
         except TooLargeError:
             raise LimitError(
                 "These fighters have too many rules to forecast. Try fewer kinds of fighter."
@@ -63,46 +65,59 @@ class Simulator:
         self._uses: dict[int, dict[Kind, dict[str, float]]] = {}
         self._reacted: dict[int, set[tuple[Kind, str]]] = {}
 
-    def _or_by_the_engine(
-        self, work: Callable[[], _T], instead: Callable[[], _T] | None = None
-    ) -> _T:
+    def _compiled(self, lineups: Sequence[Lineup], work: Callable[[], _T]) -> _T | None:
+        """None if it turns out that the engine has to play these."""
         try:
             return work()
-        except UnsupportedError as error:
-            self.slow_because = str(error)
-        except RecursionError:
-            self.slow_because = "A rule is nested too deeply."
-        return (instead or work)()
+        except (UnsupportedError, RecursionError) as error:
+            why = str(error) if type(error) is UnsupportedError else "A rule is nested too deeply."
+            for each in lineups:
+                self._slow[id(each)] = self._slow[id(self._rested[id(each)])] = why
+            return None
 
     # What is asked of it
 
+    def slow_because(self, lineup: Lineup) -> str:
+        """Why the engine has to play it, if it does."""
+        return self._slow.get(id(lineup), "")
+
     def find_tactics(self, lineups: Sequence[Lineup], assumptions: Assumptions) -> list[Tactics]:
         """Each lineup's are searched for on a core of its own."""
+        stopped = Event()
 
-        def find() -> list[Tactics]:
-            if self.slow_because or not lineups[1:]:
-                return [self._search(each, assumptions, 0, self._pulse) for each in lineups]
-            self._arena(self.roster(lineups[0]), assumptions, core=len(lineups) - 1)
-            tasks = [
-                partial(self._search, each, assumptions, core, lambda: None)
-                for core, each in enumerate(lineups)
-            ]
-            return threads.side_by_side(tasks)
+        def stop_if_told() -> None:
+            if stopped.is_set():
+                raise CancelledError
 
-        return self._or_by_the_engine(find)
+        def compiled(core: int, pulse: Callable[[], None] = stop_if_told) -> Tactics | None:
+            search = partial(self._search, lineup := lineups[core], assumptions, core, pulse)
+            return None if self.slow_because(lineup) else self._compiled([lineup], search)
+
+        if lineups[1:]:
+            # The threads share the module, so it is made before them.
+            if not all(map(self.slow_because, lineups)):
+                self._compiled(lineups, partial(self._arena_of, len(lineups) - 1))
+            tasks = [partial(compiled, core) for core in range(len(lineups))]
+            found = threads.side_by_side(tasks, stopped.set)
+        else:
+            found = [compiled(0, self._pulse)]
+        return [
+            tactics or self._search(each, assumptions, 0, self._pulse)
+            for each, tactics in zip(lineups, found, strict=True)
+        ]
 
     def _search(
         self, lineup: Lineup, assumptions: Assumptions, core: int, pulse: Callable[[], None]
     ) -> Tactics:
-        rested = self.roster(self._rested[id(lineup)])
+        rested, is_slow = self.roster(self._rested[id(lineup)]), self.slow_because(lineup)
         kinds = dict.fromkeys(rested.kinds.values())
         options = {k: [o for o in self.options if o.kind is k and o.is_offered] for k in kinds}
-        arena, turns = self._arena(rested, assumptions, core=core), 4 if self.slow_because else 200
+        arena, turns = self._arena(rested, assumptions, core=core), 4 if is_slow else 200
         harm: dict[Option, probes.Probe] = {}
         for own in filter(None, options.values()):
             harm |= probes.probe_options(arena, rested, own, turns, pulse)
         arena = self._arena(self.roster(lineup), assumptions, core=core)
-        effort = search.BY_THE_ENGINE if self.slow_because else search.COMPILED
+        effort = search.BY_THE_ENGINE if is_slow else search.COMPILED
         first = probes.first_tactics(options, harm)
         return search.Search(arena, options, harm, effort, pulse).improved(first)
 
@@ -112,7 +127,7 @@ class Simulator:
         """None if it is too large."""
 
         def solve() -> list[Tally] | None:
-            if self.slow_because or not (most_runs := self._runs_allowed(lineup, tactics)):
+            if self.slow_because(lineup) or not (most_runs := self._runs_allowed(lineup, tactics)):
                 return None
             roster, (solver, module) = self.roster(lineup), self._solver
             arena = Arena(self.loop, module.start())
@@ -125,7 +140,7 @@ class Simulator:
             uses = self._note_uses(tactics, played, 1 / _FIGHTS_FOR_USES)
             return self.loop.totals.read(roster, sums, uses, exact=True)
 
-        return self._or_by_the_engine(solve)
+        return self._compiled([lineup], solve)
 
     def sample(
         self,
@@ -144,10 +159,8 @@ class Simulator:
             return reduce(Played.plus, (arena.play(start + b[0], len(b), stream) for b in batches))
 
         def sample() -> list[Tally]:
-            is_slow, done = (
-                bool(self.slow_because),
-                _FEWEST_FIGHTS if self.slow_because else _FIRST_FIGHTS,
-            )
+            is_slow = bool(self.slow_because(lineup))
+            done = _FEWEST_FIGHTS if is_slow else _FIRST_FIGHTS
             arenas = [self._arena(roster, assumptions, tactics)]
             played = play(arenas[0], range(done := min(done, fights or done)))
             length = played.steps / done + 1
@@ -177,7 +190,7 @@ class Simulator:
                     shares[-1].stop,
                 )
 
-        return self._or_by_the_engine(sample)
+        return self._compiled([lineup], sample) or sample()
 
     def example(
         self, lineup: Lineup, tactics: Tactics, assumptions: Assumptions, seed: int
@@ -246,17 +259,20 @@ class Simulator:
         tactics: Tactics | None = None,
         core: int = 0,
     ) -> Arena:
-        if self.slow_because:
+        if self.slow_because(roster.lineup):
             engine, arena = self._engine
             engine.take_up(roster)
         else:
-            while core >= len(self._arenas):
-                self._arenas.append(Arena(self.loop, self._module.start()))
-            arena = self._arenas[core]
+            arena = self._arena_of(core)
         arena.enter(roster, assumptions)
         if tactics:
             arena.follow(tactics)
         return arena
+
+    def _arena_of(self, core: int) -> Arena:
+        while core >= len(self._arenas):
+            self._arenas.append(Arena(self.loop, self._module.start()))
+        return self._arenas[core]
 
     def _runs_allowed(self, lineup: Lineup, tactics: Tactics) -> int:
         """How hard to try to solve it, which is not at all where that is hopeless."""

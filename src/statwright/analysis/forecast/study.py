@@ -73,6 +73,7 @@ def study(matchup: Matchup, question: Question) -> Forecast:
         result.compared.append(_comparison(label, lead, result, found))
     if sweeper:
         result.sweep, result.varied = sweeper.run(forecaster, 4 * size)
+        result.warnings += sweeper.warnings
     result.summary = words.summary(result, charts.missing(result))
     return result
 

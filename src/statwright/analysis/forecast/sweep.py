@@ -107,6 +107,11 @@ class Sweeper:
             not_played=sweep.not_played,
         )
 
+    @property
+    def warnings(self) -> list[str]:
+        lead = "The table's own engine had to play some cells, which have fewer fights."
+        return [f"{lead} {run.slow_because}" for run in self._runs.values() if run.slow_because][:1]
+
     def _sweep(self, forecaster: Forecaster) -> Sweep:
         runs = {place: self._runs[place] for place in self.lineups if place in self._runs}
         names = [each.name for each in self._axes]

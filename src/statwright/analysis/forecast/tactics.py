@@ -36,6 +36,8 @@ class When(NamedTuple):
     own_above: int = 0
     target_at_most: int = 0
     target_above: int = 0
+    # How many of the day's fights must be over.
+    fights_over: int = 0
 
     @property
     def clauses(self) -> list[str]:
@@ -46,6 +48,7 @@ class When(NamedTuple):
             "while the target has over {} of their points": self.target_above,
         }
         return [
+            *[f"from fight {self.fights_over + 1} on"] * bool(self.fights_over),
             *["in the first round"] * self.first_round,
             *[f"while at least {self.least_foes} foes stand"] * bool(self.least_foes),
             *(text.format(_SHARES[share]) for text, share in bounds.items() if share),

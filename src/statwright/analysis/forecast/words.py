@@ -36,6 +36,10 @@ def verb(subjects: Sequence[object], one: str, several: str) -> str:
     return one if len(subjects) == 1 else several
 
 
+def points_left(left: float, now: int) -> str:
+    return f"{left:,.0f} of {now:,}" if round(left) <= now else f"{left:,.0f}, up from {now:,}"
+
+
 def percent(chance: float) -> str:
     """A whole number, which is never 0 or 100 for what is only nearly so."""
     if 1e-9 < chance < 0.005:

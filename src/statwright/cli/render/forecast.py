@@ -7,7 +7,7 @@ from itertools import chain
 from statwright.analysis.forecast import charts, listings
 from statwright.analysis.forecast.listings import Grid, Listing
 from statwright.analysis.forecast.model import Forecast
-from statwright.analysis.forecast.words import amounts, share, whole
+from statwright.analysis.forecast.words import amounts, points_left, share, whole
 from statwright.cli.render.reports import lines_by_name
 from statwright.cli.render.text import (
     bar,
@@ -117,7 +117,7 @@ def _fighter_table(forecast: Forecast) -> list[str]:
             _STYLES[each.side](each.name),
             share(each.down),
             share(each.dead) * can_die,
-            f"{each.left:,.0f} of {each.points:,}" * has_points,
+            points_left(each.left, each.points) * has_points,
             ", ".join(amounts(each.used_up)),
         ]
         for each in fighters

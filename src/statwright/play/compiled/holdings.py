@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from statwright.language.resolved import Local, Part
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import condition
 from statwright.play.compiled.facts import EffectShape, Fact
@@ -12,6 +13,7 @@ from statwright.play.compiled.fighters import (
 )
 from statwright.play.compiled.kinds import OWN_RECORD, Kind
 from statwright.play.compiled.occasions import Occasion
+from statwright.rules.model.procedures import PutEffect
 from statwright.rules.model.triggers import BYSTANDERS, Held, Trigger
 
 
@@ -89,6 +91,10 @@ def may_hold(code: Code, holding: Holding) -> bool:
 
 def names_read(code: Code, trigger: Trigger) -> set[str]:
     steps = trigger.action.steps
-    roles = {each.on for each in steps} | {a.role for each in steps for a in each.assignments}
-    formulas = code.program.formulas_in(trigger)
-    return roles | {name for each in formulas for name in each.locals_read}
+    names = {each.on for each in steps} | {a.role for each in steps for a in each.assignments}
+    effects = (each.instruction for each in steps if type(each.instruction) is PutEffect)
+    names |= {each.until[1] for each in effects if each.until}
+    names |= {each.each[1] for each in steps if each.each and isinstance(each.each[1], str)}
+    targets = (target for each in steps for _, target, _ in each.assignments)
+    names |= {e.selector.name for e in targets if type(e) is Part and type(e.selector) is Local}
+    return names | {name for each in code.program.formulas_in(trigger) for name in each.locals_read}

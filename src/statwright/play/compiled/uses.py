@@ -25,11 +25,11 @@ def spend_charge(code: Code, who: Fighter, action: Action, params: Params) -> Fa
     return _spend(code, who, {fact: loosened(who.read(code, fact) + 1, 0, None)})
 
 
-def has_parts_for(code: Code, who: Fighter, action: Action) -> Word:
+def has_parts_for(code: Code, who: Fighter, action: Action, *, anew: bool = False) -> Word:
     if action.takes == () or not who.kinds[0].rules.fight.parts:
         return True
     taken = _parts_taken(code, who, action).items()
-    is_repeat = truth(who.read(code, Fact("turn", action.repeats_key)))
+    is_repeat = not anew and truth(who.read(code, Fact("turn", action.repeats_key)))
     return any_of(is_repeat, all_of(*(_left(code, who, key) >= n for key, n in taken)))
 
 

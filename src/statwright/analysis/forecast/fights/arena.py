@@ -1,6 +1,7 @@
 """A machine with the loop in it, ready to play one lineup by any tactics."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import add
 from typing import NamedTuple
 
@@ -75,8 +76,7 @@ class Arena:
 
     def scores(self, first: int, count: int, stream: int) -> Sequence[int]:
         """How well the first side did in each of these fights."""
-        self.set(self.loop.steps, 0)
-        self.call("play", first, count, stream)
+        self.call("play", first, count, stream, before=partial(self.set, self.loop.steps, 0))
         return self.machine.read(self.loop.scores, count)
 
     def probe(self, fighter: int, fight: int, count: int) -> Played:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from statwright.analysis import limits
 from statwright.analysis.forecast.fights.referee import AFFORDABLE, Referee
 from statwright.analysis.forecast.fights.roster import Roster
-from statwright.analysis.forecast.options import Option, supplies_of
+from statwright.analysis.forecast.options import Option, cost_bits, supplies_of
 from statwright.character.dice_source import DiceSource
 from statwright.character.effects import find_effect
 from statwright.character.parameters import read_params
 from statwright.character.record import StoredAction
+from statwright.character.state import State
 from statwright.character.tape import Choice
 from statwright.errors import InputError, RefusedError
 from statwright.ir.python import PythonMachine
@@ -22,6 +23,7 @@ from statwright.language.scalar.compiler import Formula
 from statwright.play import turns, uses
 from statwright.play.check_run import CheckRun
 from statwright.play.compiled.facts import facts_of
+from statwright.play.compiled.kinds import Kind
 from statwright.play.compiled.memory import DEAD, FULL, OUT, POINTS
 from statwright.play.compiled.program import EIGHTHS, Program
 from statwright.play.engine import Engine
@@ -85,6 +87,7 @@ class EngineReferee:
     ) -> None:
         self._program, self._memory, self._pulse = program, program.memory, pulse
         self._options = {each.number: each for each in options}
+        self._bits = cost_bits(options)
         self._scene = Scene({})
         self._entrants: list[Member] = []
         # Set to a list, to be told of all that happens.
@@ -128,8 +131,8 @@ class EngineReferee:
         for who, address in self.roster.addresses.items():
             if (state := scene.states[who]) is not before.get(who):
                 words = {OUT: is_out(state), DEAD: is_dead(state), POINTS: points(state)}
-                words[memory.offset(AFFORDABLE)] = -1
                 kind = self.roster.kinds[who]
+                words[memory.offset(AFFORDABLE)] = self._affordable(kind, state)
                 facts = facts_of(state) if (supplies := supplies_of(kind)) else {}
                 words |= {
                     kind.slots[each.fact].offset: facts.get(each.fact, 0) for each in supplies
@@ -142,6 +145,12 @@ class EngineReferee:
                 memory.actor,
                 self.roster.nobody if order.acting.gone else self.roster.addresses[order.acting.id],
             )
+
+    def _affordable(self, kind: Kind, state: State) -> int:
+        own = {(bit, o.cost): o for o, bit in self._bits.items() if o.kind is kind}.items()
+        return sum(
+            {bit for (bit, _), o in own if uses.has_parts_for(state, o.action, anew=o.starts_anew)}
+        )
 
     @contextmanager
     def _playing(self, move: tuple[int, str] | None = None) -> Iterator[RefereedTurns]:

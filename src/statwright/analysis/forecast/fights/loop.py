@@ -39,7 +39,7 @@ _SCATTER = 0x3C6EF373, 0x2545F491, 0x1B873593, 0x27D4EB2F
 class Loop:
     def __init__(self, program: Program, options: Sequence[Option], fights: int) -> None:
         """`fights` is how many there are in the day."""
-        self.program, self.memory, self._fights = program, program.memory, fights
+        self.program, self.memory, self.fights = program, program.memory, fights
         self.sides, self.moves = Sides(self.memory), Moves(program, options)
         self.totals = Totals(program, self.sides, fights)
         self._has_off_turn_moves = any(each.is_off_turn for each in options)
@@ -139,6 +139,7 @@ class Loop:
                     code.set(memory.order[memory.places], first + n * memory.record_size)
                     code.increase(memory.places)
         code.set(self.moves.first_round, memory.round)
+        code.set(self.moves.fights_over, fight)
         code.set(self._too_late, memory.round + MOST_ROUNDS)
         code.set(memory.changed, 1)
         sides.muster(code)
@@ -164,7 +165,7 @@ class Loop:
 
     def _play_day(self, code: Builder) -> Word:
         score, sides = code.mutable(0), self.sides
-        for fight in range(self._fights):
+        for fight in range(self.fights):
             if fight:
                 code.give_if(any_of(not_(sides.standing(0)[1]), sides.standing(1)[1] > 0), score)
                 self._rest(code, fight)

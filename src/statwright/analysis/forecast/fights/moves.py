@@ -33,6 +33,7 @@ from statwright.play.compiled.program import EIGHTHS, Program
 # The words of a rule. The first has its cost and those of all later rules, and ends a list with 0.
 _COSTS, _OPTION, _COST, _AIM, _IS_PLAIN, _WHOM, _WHEN = range(7)
 _FIRST_ROUND, _FRESH, _LEAST_FOES, _OWN_AT_MOST, _OWN_ABOVE, _AT_MOST, _ABOVE = range(_WHEN, 13)
+_FIGHTS_OVER = _ABOVE + 1
 _RULE_SIZE = _WHEN + len(When._fields)
 # The most times that one option comes in a kind's rules.
 MOST_REPEATS = 4
@@ -51,7 +52,7 @@ class Moves:
         self._lists = Region(2 * len(program.kinds))
         self.rules = Region((MOST_REPEATS * len(options) + self._lists.size) * _RULE_SIZE)
         self.focus, self.catches, self.first_round = Region(2), Region(2), Region()[0]
-        self.uses = Region(len(options) + 1)
+        self.uses, self.fights_over = Region(len(options) + 1), Region()[0]
         # A trial changes one kind's rules, so the others' are met again and again.
         self._lists_of = lru_cache(maxsize=4 * len(program.kinds))(self._encoded)
 
@@ -166,6 +167,7 @@ class Moves:
         is_area = look_up((0, *(each.is_area for each in self._options)), option)
         applies = all_of(
             any_of(not_(load(rule, _FIRST_ROUND)), equal(memory.round, self.first_round)),
+            self.fights_over >= load(rule, _FIGHTS_OVER),
             self._sides.standing(1 - load(me, SIDE))[1] >= load(rule, _LEAST_FOES),
             _has_share(me, load(rule, _OWN_AT_MOST), load(rule, _OWN_ABOVE)),
         )
@@ -231,13 +233,12 @@ class Moves:
                 ally = code.let(first + n * memory.record_size)
                 share = greater(0, load(ally, POINTS)) * _FINEST_SHARE
                 rank = floor_divide(share, load(ally, FULL, 1, _LAST)) * limits.FIGHTERS + n
-                # Those who suit the rule come before all others.
-                rank = code.let(
-                    rank + not_(code.call(suits, rule, option, me, ally)) * (_LAST // 2)
+                # Those who suit the rule come first. An area may have room for others too.
+                is_meant = all_of(
+                    equal(flag(ally, OUT), is_fallen), code.call(suits, rule, option, me, ally) > 0
                 )
-                with code.when(
-                    all_of(equal(flag(ally, OUT), is_fallen), rank > last, rank < least)
-                ):
+                rank = code.let(rank + not_(is_meant) * (_LAST // 2))
+                with code.when(all_of(rank > last, rank < least)):
                     code.set(least, rank)
                     code.set(best, ally)
             code.set(last, least)

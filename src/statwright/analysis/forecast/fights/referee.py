@@ -149,7 +149,10 @@ def _affordable(bits: Mapping[Option, int], code: Code, who: Fighter) -> Any:
             tests.setdefault(bit, {})[option.cost] = option
     return total(
         [
-            bit * any_of(*(uses.has_parts_for(code, who, each.action) for each in own.values()))
+            bit
+            * any_of(
+                *(uses.has_parts_for(code, who, o.action, anew=o.starts_anew) for o in own.values())
+            )
             for bit, own in tests.items()
         ]
     )

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from statwright.analysis.forecast.fights.sides import BEGAN_OUT
 from statwright.analysis.forecast.lineup import Fighter, Lineup, stem
 from statwright.play.compiled.memory import DEAD, GOES_AGAIN, ID, KIND, NO_SIDE, OUT, ROLLED, SIDE
 from statwright.play.compiled.program import Entrant, Program
+from statwright.play.scene import is_out
 
 
 def entrant(fighter: Fighter) -> Entrant:
@@ -43,6 +45,7 @@ class Roster:
         members = {each.id: each for each in order.fighters} if order else {}
         for each in self.fighters:
             words = program.record(entrant(each), each.id)
+            words[program.memory.offset(BEGAN_OUT)] = is_out(each.state)
             if order and program.has_passes and (member := members.get(each.id)):
                 words[program.memory.offset(ROLLED)] = member.initiative or 0
                 words[program.memory.offset(GOES_AGAIN)] = member.taken < order.round

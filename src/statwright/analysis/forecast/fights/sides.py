@@ -7,12 +7,16 @@ from statwright.ir.expressions import Region, Word, all_of, any_of, load, not_
 from statwright.ir.statements import Function
 from statwright.play.compiled.memory import OUT, Memory, flag
 
+# The key of a word in each record: whether they were out before the day began.
+BEGAN_OUT = ("began out",)
+
 
 class Sides:
     def __init__(self, memory: Memory) -> None:
         self._memory, self._most = memory, memory.order.size
         # Whether a fighter has been out at any time in this fight.
         self.fell = memory.offset(("fell",))
+        self.began_out = memory.offset(BEGAN_OUT)
         # For each side, the address of its first record and how many it has.
         self.rosters = Region(4)
         self._standing, self._counts = Region(2 * self._most + 1), Region(2)

@@ -30,8 +30,8 @@ from statwright.play.compiled.program import Program
 _RESULTS, UNDECIDED, _ANYONE_DOWN, _ANYONE_DEAD, _FIRST_DOWN, ROUNDS = 0, 3, 4, 6, 8, 10
 _FIGHTERS = ROUNDS + MOST_ROUNDS
 _DOWN, _DEAD, _LEFT, _SUPPLIES = range(4)
-# What a side plays for. Beside winning, these tell apart fights that end alike.
-_ALL_POINTS, _A_DEATH, _A_FALL, _A_WHOLE_SUPPLY = 256, 32, 16, 12
+# What a side plays for. Beside winning and points, these tell apart fights that end alike.
+_A_DEATH, _A_FALL, _A_WHOLE_SUPPLY = 32, 16, 12
 
 
 class Totals:
@@ -43,7 +43,8 @@ class Totals:
         self.sums = Region(self.size * fights)
         # Whether anyone of the first side has been down, and dead, in an earlier fight.
         self.so_far_today = Region()[0], Region()[0]
-        self.worth_of_a_win = Region()[0]
+        # What a win adds to a score, and what all of a side's points do.
+        self.worths = Region(2)
 
     def write_count(self, code: Builder, sums: Expr, rounds: Expr) -> Word:
         """Add the fight that has just ended to these sums. Gives its score, for the first side."""
@@ -54,9 +55,7 @@ class Totals:
         code.increase(load(sums + lesser(rounds, MOST_ROUNDS), ROUNDS - 1))
         row = code.mutable(sums + _FIGHTERS)
         worth = [self._count_side(code, side, sums, row) for side in (0, 1)]
-        return (
-            look_up((2, 0, 1), result) * floor_divide(self.worth_of_a_win, 2) + worth[0] - worth[1]
-        )
+        return look_up((2, 0, 1), result) * floor_divide(self.worths[0], 2) + worth[0] - worth[1]
 
     def _count_side(self, code: Builder, side: int, sums: Expr, row: Expr) -> Word:
         first, count = self._sides.members(side)
@@ -67,7 +66,7 @@ class Totals:
             own = code.let(greater(0, load(record, POINTS)))
             for offset, word in {_DOWN: has_fallen, _DEAD: is_dead, _LEFT: own}.items():
                 code.increase(load(row, offset), word)
-            code.set(fell, any_of(fell, has_fallen))
+            code.set(fell, any_of(fell, has_fallen > flag(record, self._sides.began_out)))
             code.set(dead, any_of(dead, is_dead))
             code.increase(left, lesser(own, load(record, FULL)))
             code.increase(full, load(record, FULL))
@@ -87,7 +86,7 @@ class Totals:
             if side == 0:
                 code.increase(load(sums, _FIRST_DOWN + place), now > before)
                 code.set(before, any_of(before, now))
-        share = floor_divide(left * _ALL_POINTS, greater(1, full))
+        share = floor_divide(left * self.worths[1], greater(1, full))
         return code.let(share - fell * _A_FALL - dead * _A_DEATH + supplies)
 
     def _supply(self, kind: Kind, place: int) -> tuple[int, int, int]:
@@ -99,6 +98,11 @@ class Totals:
     def points_left(self, sums: Sequence[float], count: int) -> list[float]:
         """Those of the first so many fighters."""
         return list(sums[_FIGHTERS + _LEFT :: self._width][:count])
+
+    def supplies_left(self, sums: Sequence[float], place: int) -> Sequence[float]:
+        """Those of the fighter at this place."""
+        row = _FIGHTERS + place * self._width
+        return sums[row + _SUPPLIES : row + self._width]
 
     def read(
         self,
