@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _Named: TypeAlias = dict[str, tuple[Type, bool]]
 
 _ROLLED = Type("whole", DICE.bits)
+_THIS: _Named = {tree.THIS: (WHOLE, False)}
 _NO_DICE = "Dice cannot be rolled here. Roll them in a check or an action."
 _ONCE = "This part cannot roll. Name the roll, as in count(p, this > a) where p = 3d6, a = 1d6."
 
@@ -190,14 +191,13 @@ class TypeChecker:
         if self._no_roll_reason and not self._rolls and function.reads_dice:
             # Outside a roll nothing counts the work, which would multiply with each level.
             raise ExpressionError("One pool cannot be read inside another here.", node.column)
-        if function.gives == "pool":
-            self._mark_random(node)
         wanted = function.wants(len(node.arguments))
         found = [*map(self._check_argument, node.arguments, wanted)]
         if function.gives == "pool":
-            for argument, kind in zip(node.arguments, found, strict=True):
+            self._mark_random(node)
+            for place, kind in enumerate(found):
                 if kind.kind == "number":
-                    raise type_rules.mismatch_error(argument, kind, WHOLE, self._rolls)
+                    raise type_rules.mismatch_error(node.arguments[place], kind, WHOLE, self._rolls)
         return result_type(function, found)
 
     def _check_argument(self, node: Node, wanted: Takes) -> Type:
@@ -205,17 +205,17 @@ class TypeChecker:
             return self._check_number(node)
         if wanted in POOLS:
             return self._check_pool(node, wanted)
-        if wanted in ("text", "dice"):
-            return self.expect(node, TEXT)
-        if wanted == "any":
-            return self._type_without_rolling(node)
         if wanted in PER_DIE:
-            with self._scope({tree.THIS: (WHOLE, False)}, _ONCE):
+            with self._scope(_THIS, _ONCE):
                 if wanted == "each":
                     return self._check_number(node)
                 if not self._stored:
                     check_is_a_test(node, self.type)
                 return self._check_condition(node)
+        if wanted in ("text", "dice"):
+            return self.expect(node, TEXT)
+        if wanted == "any":
+            return self._type_without_rolling(node)
         if wanted == "face":
             with self._scope({}, "A face is a number, not a roll."):
                 return self.expect(node, WHOLE)
@@ -286,7 +286,8 @@ class TypeChecker:
             self._check_number(node.left)
             self._check_number(node.right)
             return FLAG
-        check_compares_choice_by_key(node)
+        if type(node.left) is resolved.Part:
+            check_compares_choice_by_key(node)
         return type_rules.equality_type(
             node, self.type(node.left), self.type(node.right), self._rolls
         )

@@ -11,10 +11,8 @@ from statwright.language.types import Type
 
 def check_compares_choice_by_key(node: tree.Compare) -> None:
     """`stat == cool` would compare two scores, where it surely asks which stat was picked."""
-    match node.left:
-        case resolved.Part(resolved.Local(name), "", keys) if (
-            type(node.right) is tree.Name and (key := node.right.key) in keys
-        ):
+    match node.left, node.right:
+        case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
             reason = f"To ask which was picked, write {name}.key {node.operator} '{key}'."
             raise ExpressionError(f"{reason} To compare numbers, write {name} + 0.", node.column)
 

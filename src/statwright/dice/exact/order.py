@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from statwright.dice.exact.distribution import Distribution, sum_weights
+from statwright.dice.exact.distribution import Distribution
 from statwright.dice.odds_budget import OddsBudget, power_bits
 
 
@@ -11,19 +11,22 @@ def compare(
     work: OddsBudget, left: Distribution, right: Distribution, holds: Callable[[Any, Any], Any]
 ) -> Distribution:
     """1 where the comparison holds, and 0 where it does not."""
+    whole = left.mass * right.mass
     if len(right.weights) == 1 and left.in_order:
         [(target, other)] = right.weights.items()
         work.spend_on_products(len(left.weights), left.bits, right.bits, 3 + right.outcome_steps)
         passing = sum([weight for each, weight in left.weights.items() if holds(each, target)])
-        weights = sum_weights((0, 1), ((left.mass - passing) * other, passing * other))
-        return Distribution(weights, left.denominator * right.denominator, in_order=True)
-    more = equal = 0
-    for _, weight, other, _, other_before in _cumulative_weights(work, left, right):
-        more += weight * other_before
-        equal += weight * other
-    less = left.mass * right.mass - more - equal
-    weights = sum_weights([int(holds(each, 0)) for each in (-1, 0, 1)], (less, equal, more))
-    return Distribution(weights, left.denominator * right.denominator)
+        passing *= other
+    else:
+        more = equal = 0
+        for _, weight, other, _, other_before in _cumulative_weights(work, left, right):
+            more += weight * other_before
+            equal += weight * other
+        passing = (whole - more - equal) * holds(0, 1) + equal * holds(0, 0) + more * holds(1, 0)
+    weights = {0: whole - passing} if passing < whole else {}
+    if passing:
+        weights[1] = passing
+    return Distribution(weights, left.denominator * right.denominator, in_order=True)
 
 
 def max_or_min(
@@ -56,10 +59,9 @@ def _cumulative_weights(
     work: OddsBudget, left: Distribution, right: Distribution, falling: bool = False
 ) -> Iterator[tuple[Any, int, int, int, int]]:
     """Each outcome in order, its weight on each side, and each side's weight before it."""
-    count, sorting = (
-        len(left.weights) + len(right.weights),
-        left.outcome_steps + right.outcome_steps,
-    )
+    count, sorting = len(left.weights) + len(right.weights), 0
+    if not (left.in_order and right.in_order):
+        sorting = left.outcome_steps + right.outcome_steps
     work.spend_on_products(2 * count, left.bits, right.bits, 3 + 3 * sorting)
     left_before = right_before = 0
     for outcome in sorted(left.weights | right.weights, reverse=falling):

@@ -144,14 +144,15 @@ class Solver(Struct, gc=False):
             for sign, operand in node.rest:
                 result = self._apply_operator(result, sign, self.solve(operand), operand)
             return result
+        # These are the commonest, and `match` takes several times as long to tell them.
+        if type(node) is Compare:
+            return self._compare(self.solve(node.left), node.operator, self.solve(node.right))
+        if type(node) is Call and FUNCTIONS[node.function].reads_dice:
+            return self.solve_pools({}, node)
+        if type(node) is Where and node.rolls:
+            return self.solve_pools(dict(node.rolls), node.body)
         match node:
-            case Where(body, rolls):
-                return self.solve_pools(dict(rolls), body) if rolls else self.solve(body)
-            case Compare(sign, left, right):
-                return self._compare(self.solve(left), sign, self.solve(right))
-            case Call(function) if FUNCTIONS[function].reads_dice:
-                return self.solve_pools({}, node)
-            case Label(operand):
+            case Label(operand) | Where(operand):
                 return self.solve(operand)
             case Dice():
                 parts = self.parameter_odds(node)

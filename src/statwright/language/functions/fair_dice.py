@@ -7,7 +7,7 @@ not apply. Where results add up, their weights are packed side by side in one lo
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from math import comb, prod
+from math import comb
 from operator import itemgetter
 from typing import TypeAlias
 
@@ -147,7 +147,10 @@ def beats(spend: Spend, dice: Terms, others: Terms) -> Weights | None:
 
 
 def _count_rolls(dice: Terms) -> int:
-    return prod([sides**count for count, sides in dice])
+    rolls = 1
+    for count, sides in dice:
+        rolls *= sides**count
+    return rolls
 
 
 def _unpacked(packed: int, width: int) -> Weights:

@@ -27,8 +27,8 @@ def function_of(call: Call) -> Function:
         raise ExpressionError(reason, column)
     if call.keywords:
         raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
-    check_argument_count(name, FUNCTIONS[name], len(call.arguments), column)
-    return FUNCTIONS[name]
+    check_argument_count(name, function := FUNCTIONS[name], len(call.arguments), column)
+    return function
 
 
 def not_a_pool_error(node: Node) -> ExpressionError:

@@ -1,5 +1,6 @@
 """Text to tree, by precedence climbing."""
 
+import re
 from collections.abc import Set
 from enum import IntEnum
 from fractions import Fraction
@@ -51,6 +52,7 @@ INFIX = {
 _NAMES = (KEYWORDS - {"true", "false"}) | {"name"}
 _EQUALS = regex(rf"{SPACE}=(?!=)")
 _NAMED = regex(r"\b([a-z]\w*+) ?=(?!=)")
+_SIMPLE_FORMULA = regex(r"this ?([<>=!]=|//|[-+*/%<>]) ?([0-9]{1,9})(?=[,)])")
 _NO_NAMES: Set[str] = frozenset()
 _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 
@@ -287,7 +289,10 @@ class _Parser(Scanner):
         self.descend()
         self.advance()
         while self.kind != ")":
-            if self.kind in _NAMES and (equals := _EQUALS.match(self.text, self.end)):
+            is_per_die = known and known.is_per_die(len(arguments)) and not keywords
+            if is_per_die and (simple := _SIMPLE_FORMULA.match(self.text, self.start)):
+                arguments.append(self._simple_formula(simple))
+            elif self.kind in _NAMES and (equals := _EQUALS.match(self.text, self.end)):
                 key = self.name_key()
                 if key in keywords:
                     raise self.error(f"'{key}' is given twice.")
@@ -295,7 +300,7 @@ class _Parser(Scanner):
                 keywords[key] = self.expression()
             elif keywords and self.kind != "end":
                 raise self.error("Arguments without a name go before those with one.")
-            elif known and known.is_per_die(len(arguments)):
+            elif is_per_die:
                 outside, self.allows_this = self.allows_this, True
                 arguments.append(self.expression())
                 self.allows_this = outside
@@ -307,6 +312,15 @@ class _Parser(Scanner):
         if function == "sum" and not (len(arguments) == 2 and is_per_die_formula(arguments[1])):
             self.may_add_by_sum = True
         return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
+
+    def _simple_formula(self, found: re.Match[str]) -> Node:
+        """Such as `this >= 7`. Most formulas over a die are read by this one match."""
+        (sign, digits), column = found.groups(), self.start + 1
+        die, number = Bound(THIS, column=column), Constant(int(digits), column=found.start(2) + 1)
+        self.resume(found.end())
+        if sign in COMPARISONS:
+            return Compare(sign, die, number, column=column)
+        return Chain(die, ((sign, number),), column=column)
 
     def _skip_comma(self) -> bool:
         """Passes the comma after an item in brackets, unless the item is the last."""

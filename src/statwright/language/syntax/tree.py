@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain
+from operator import itemgetter
 from typing import Any, Final, Literal, TypeAlias
 
 from msgspec import Struct, structs
@@ -119,6 +120,7 @@ class Dice(Node, frozen=True):
     modifiers: tuple[Modifier, ...] = ()
 
 
+_second = itemgetter(1)
 THIS: Final = "this"
 # A roll on a ruleset's table is a `Where` that names the row by this and the table's name.
 ROW_OF: Final = "row:"
@@ -225,7 +227,7 @@ def children(node: Node) -> list[Node]:
     if type(node) is Constant or type(node) is Name or type(node) is Bound:
         return []
     if type(node) is Chain:
-        return [node.first, *[operand for _, operand in node.rest]]
+        return [node.first, *map(_second, node.rest)]
     if type(node) is Compare:
         return [node.left, node.right]
     if type(node) is Call and not node.keywords:

@@ -5,6 +5,7 @@ Where the readings only add up something of each die, faces that add the same ar
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations_with_replacement as hands_of
+from itertools import repeat
 from math import comb
 from operator import add, truth
 from typing import Any
@@ -30,9 +31,8 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.values import SMALL
 
-# Past these a plan is quicker. It has less to do for readings that add up.
+# Past this many hands, counting the shorter ones on the way to them, a plan is quicker.
 _MOST_HANDS = 500
-_MOST_MERGED_HANDS = 100
 # To find a set or a run in a hand takes several times as long as to add it up.
 _MOST_SEARCHED_HANDS = 60
 _MOST_DICE = 12
@@ -99,19 +99,18 @@ def _gains(rows: Rows, call: Call, level: int) -> Sequence[int]:
 
 
 def _merged_hands(
-    work: OddsBudget, pools: Mapping[str, Pool], gains: Mapping[str, Mapping[Any, Sequence[int]]]
+    work: OddsBudget, pools: Mapping[str, Pool], gains: Mapping[str, dict[Any, Sequence[int]]]
 ) -> tuple[Rows, list[int]]:
     rows, ways = Rows(work, 1, {}), [1]
     for name, pool in pools.items():
+        if not (columns := gains[name]):
+            raise NotSimpleError
         kinds: dict[tuple[int, ...], int] = {}
-        for kind in (
-            zip(*gains[name].values(), strict=True) if gains[name] else [()] * len(pool.faces)
-        ):
+        for kind in zip(*columns.values(), strict=True):
             kinds[kind] = kinds.get(kind, 0) + 1
-        columns = {}
-        own = _hand_weights(work, [*kinds.values()], pool.count, _MOST_MERGED_HANDS // len(ways))
-        for key, added in zip(gains[name], zip(*kinds, strict=True), strict=True):
-            columns[key] = [*map(sum, hands_of(added, pool.count))]
+        own = _hand_weights(work, [*kinds.values()], pool.count, _MOST_HANDS // len(ways))
+        for key, added in zip(columns, zip(*kinds, strict=True), strict=True):
+            columns[key] = [*map(sum, hands_of(added, pool.count))] if pool.count > 1 else added
         ways = _cross(rows, ways, columns, own)
     return rows, ways
 
@@ -136,8 +135,8 @@ def _hand_weights(work: OddsBudget, faces: Sequence[int], count: int, most: int)
         raise NotSimpleError
     work.spend(10 * steps)
     # Each hand so far: its weight, its highest face, and how many dice show that.
-    hands, last = [(1, 0, 0)], len(faces)
-    for size in range(1, count + 1):
+    hands, last = [*zip(faces, range(len(faces)), repeat(1))], len(faces)
+    for size in range(2, count + 1):
         hands, shorter = [], hands
         for ways, top, alike in shorter:
             hands.append((ways * size * faces[top] // (alike + 1), top, alike + 1))
@@ -148,7 +147,7 @@ def _hand_weights(work: OddsBudget, faces: Sequence[int], count: int, most: int)
 
 def _cross(rows: Rows, ways: Sequence[int], columns: dict[Any, Any], own: Sequence[int]) -> Any:
     """Pairs each row so far with each of another pool's, and gives the weights of the pairs."""
-    if rows.columns or ways != [1]:
+    if rows.columns:
         rows.work.spend((1 + len(rows.columns) + len(columns)) * (10 + len(ways) * len(own)))
         columns = {key: [each for each in new for _ in ways] for key, new in columns.items()}
         columns |= {key: [*old] * len(own) for key, old in rows.columns.items()}
