@@ -139,6 +139,7 @@ def test_readings_of_plain_dice(text):
         "(count(p, this > worst(p) + 1), best(p), q) where p = 3d{1,1,3,4}, q = d2 + worst(p)",
         "6 // count(p, this == best(p)) where p = 3d3",
         "sum(reroll(p, this < best(p))) where p = 2d4",
+        "sum(reroll(2d4rr1min3, this < 4), this % 3)",
         "sum(reroll(only(3d4, this > 1), this < 4), this * this)",
         "count(only(reroll(2d3, this < a), this > 1)) where a = d3",
         "(count(q, this == 3), count(p, this == 1)) where p = 3d3, q = reroll(p, this == 2)",

@@ -149,3 +149,14 @@ def test_thirty_digits_and_no_more(template):
     assert parse(template.format("9" * 30)).column == 1
     with pytest.raises(LimitError, match="30 digits"):
         parse(template.replace(".29", "").format("9" * 31))
+
+
+def test_simple_forms_have_the_trees_that_the_whole_parser_gives():
+    terms = ["d6", "2d20kh1", "3d6ro<=2", "4d6rr1"]
+    rests = ["", "+3", " - 1d4", " * 12"]
+    rolls = [a + b + c for a in terms for b in rests for c in ("", " >= 15", " <3")]
+    for text in rolls:
+        # No simple form has a capital letter.
+        assert parse(text) == parse(text.upper())
+    for formula in ("this >= 7", "this<3", "this != 1", "this // 2", "this -1"):
+        assert parse(f"count(p, {formula})") == parse(f"count(p, {formula.upper()})")

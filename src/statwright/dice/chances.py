@@ -22,6 +22,7 @@ from statwright.dice.pool import fixed_pool
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.printer import show
+from statwright.language.syntax.simple import parse_simple_roll
 from statwright.language.syntax.tree import Constant, Dice, Node, Number, walk
 from statwright.language.values import plain
 
@@ -40,10 +41,14 @@ def odds(
     Calls that are given the same `work` share one limit.
     """
     try:
-        solver, tree = _make_solver(depth, work), tree_of(expression, True)
-        # One term whose numbers are written out has nothing to check.
+        solver = _make_solver(depth, work)
+        simple = parse_simple_roll(expression) if type(expression) is str else None
+        tree = simple or tree_of(expression, True)
+        # Neither a simple roll nor one term whose numbers are written out has anything to check.
         if type(tree) is Dice and (pool := fixed_pool(tree)):
             found = solver.total(pool)
+        elif simple:
+            found = solver.solve(simple)
         else:
             tree, result = parse_for_odds(expression, True)
             if result.kind == "list":

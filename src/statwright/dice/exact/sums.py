@@ -44,6 +44,17 @@ def add(work: OddsBudget, left: Distribution, right: Distribution) -> Distributi
             product = _polynomial(left, stride) * _polynomial(right, stride)
             weights = weights_by_outcome([*map(int, product.coeffs())], low + other_low, stride)
             return Distribution(weights, left.denominator * right.denominator, in_order=True)
+    elif left.in_order and right.in_order and pairs <= _FEW_PAIRS:
+        (low, high), (other_low, other_high) = left.ends, right.ends
+        if (length := high - low + other_high - other_low + 1) <= pairs:
+            work.spend_on_products(pairs, left.bits, right.bits)
+            ways, origin, others = [0] * length, low + other_low, [*right.weights.items()]
+            for outcome, weight in left.weights.items():
+                place = outcome - origin
+                for other, other_weight in others:
+                    ways[place + other] += weight * other_weight
+            weights = weights_by_outcome(ways, origin, 1)
+            return Distribution(weights, left.denominator * right.denominator, in_order=True)
     return combine(work, left, right, operator.add, 1)
 
 

@@ -53,26 +53,6 @@ _SPACED = regex(rf"\s*({SIGNED.pattern})")
 _UNSIGNED = regex(r"([0-9]+)")
 _ADDED = regex(rf"(?:\s*[-+−]{_OPERAND.pattern})+")
 _WORD = regex(r"\w+")
-_PLAIN_TERM = regex(
-    r"([0-9]{0,9})d([0-9]{1,9})(?:(?:(kh|kl|dh|dl)|(ro|rr|cs(?=[<>=0-9]*\Z))([<>]=)?)([0-9]{1,9}))?"
-    r"(?![^ ,)+*/-])"
-)
-
-
-def parse_simple_dice(text: str, start: int) -> tuple[Dice, int] | None:
-    """A term such as `4d6kh3`, and where it ends. Most dice are read by this one match."""
-    if not (found := _PLAIN_TERM.match(text, start)):
-        return None
-    count, sides, keep, selects, sign, number = found.groups()
-    modifiers: tuple[Modifier, ...] = ()
-    if number:
-        amount, column = Constant(int(number), column=found.start(6) + 1), found.end(2) + 1
-        selector = Selector(sign or "==", amount) if selects else None  # type: ignore[arg-type]
-        kind = _KINDS[keep or selects]
-        modifiers = (Modifier(kind, None if selects else amount, selector, column),)
-    faces, column = Constant(int(sides), column=found.start(2) + 1), start + 1
-    dice = Dice(Constant(int(count or 1), column=column), faces, modifiers, column=column)
-    return dice, found.end()
 
 
 class DiceParser:

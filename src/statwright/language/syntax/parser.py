@@ -1,6 +1,5 @@
 """Text to tree, by precedence climbing."""
 
-import re
 from collections.abc import Set
 from enum import IntEnum
 from fractions import Fraction
@@ -12,9 +11,14 @@ from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import stack_safe
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
-from statwright.language.syntax.dice_notation import DiceParser, parse_simple_dice
+from statwright.language.syntax.dice_notation import DiceParser
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
+from statwright.language.syntax.simple import (
+    parse_simple_dice,
+    parse_simple_formula,
+    parse_simple_roll,
+)
 from statwright.language.syntax.sums import is_per_die_formula, rewrite_sums
 from statwright.language.syntax.tree import (
     THIS,
@@ -52,7 +56,6 @@ INFIX = {
 _NAMES = (KEYWORDS - {"true", "false"}) | {"name"}
 _EQUALS = regex(rf"{SPACE}=(?!=)")
 _NAMED = regex(r"\b([a-z]\w*+) ?=(?!=)")
-_SIMPLE_FORMULA = regex(r"this ?([<>=!]=|//|[-+*/%<>]) ?([0-9]{1,9})(?=[,)])")
 _NO_NAMES: Set[str] = frozenset()
 _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 
@@ -62,8 +65,8 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
 
     Text that a user has just typed (`is_typed`) is parsed more strictly, since they can correct it.
     """
-    if " " not in text and (term := parse_simple_dice(text, 0)) and term[1] == len(text):
-        return term[0]
+    if simple := parse_simple_roll(text):
+        return simple
     if len(text) > limits.EXPRESSION_LENGTH:
         raise LimitError(
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
@@ -290,8 +293,9 @@ class _Parser(Scanner):
         self.advance()
         while self.kind != ")":
             is_per_die = known and known.is_per_die(len(arguments)) and not keywords
-            if is_per_die and (simple := _SIMPLE_FORMULA.match(self.text, self.start)):
-                arguments.append(self._simple_formula(simple))
+            if is_per_die and (simple := parse_simple_formula(self.text, self.start)):
+                arguments.append(simple[0])
+                self.resume(simple[1])
             elif self.kind in _NAMES and (equals := _EQUALS.match(self.text, self.end)):
                 key = self.name_key()
                 if key in keywords:
@@ -312,15 +316,6 @@ class _Parser(Scanner):
         if function == "sum" and not (len(arguments) == 2 and is_per_die_formula(arguments[1])):
             self.may_add_by_sum = True
         return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
-
-    def _simple_formula(self, found: re.Match[str]) -> Node:
-        """Such as `this >= 7`. Most formulas over a die are read by this one match."""
-        (sign, digits), column = found.groups(), self.start + 1
-        die, number = Bound(THIS, column=column), Constant(int(digits), column=found.start(2) + 1)
-        self.resume(found.end())
-        if sign in COMPARISONS:
-            return Compare(sign, die, number, column=column)
-        return Chain(die, ((sign, number),), column=column)
 
     def _skip_comma(self) -> bool:
         """Passes the comma after an item in brackets, unless the item is the last."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from statwright.dice.exact.die_modifiers import fresh_die, reroll
+from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die, reroll
 from statwright.dice.exact.distribution import Distribution, flat_map
 from statwright.dice.exact.pools.names import names_in, reads_pools
 from statwright.dice.exact.solver import Solver
@@ -17,6 +17,7 @@ from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, u
 _MOST_SIDES = 1_000
 _MOST_GAIN = 1_000_000
 _KEEPS = {"best": "kh", "worst": "kl"}
+_PER_DIE = ("ro", "rr", "min", "max")
 _ONE = Constant(1)
 
 
@@ -88,7 +89,9 @@ def _solve_count_or_sum(
         steps.insert(0, dice)
         dice = dice.arguments[0]
     dice = unread.pop(dice.name, dice) if type(dice) is Bound else dice
-    if len(unread) > 1 or type(dice) is not Dice or dice.modifiers:
+    if len(unread) > 1 or type(dice) is not Dice:
+        return None
+    if dice.modifiers and not all(each.kind in _PER_DIE for each in dice.modifiers):
         return None
     if not (pool := fixed_pool(dice)) or not pool.count or not 1 < len(pool.faces) <= _MOST_SIDES:
         return None
@@ -98,9 +101,12 @@ def _solve_count_or_sum(
     count, fresh, die_gain = pool.count, fresh_die(work, pool), FUNCTIONS[call.function].die_gain
     assert die_gain
     check_size(0, power_bits(fresh.denominator, count))
+    first = (
+        DieModifiers(work, fresh, 0, False).die_total(fresh, pool.steps) if pool.steps else fresh
+    )
 
     def given(known: Solver) -> Distribution | None:
-        die = fresh
+        die = first
         for step in steps:
             passes = known.per_face(step.arguments[1], die.weights).__getitem__
             if step.function == "only":
