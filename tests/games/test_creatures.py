@@ -3,6 +3,7 @@
 import pytest
 
 import statwright as sw
+from statwright.play.moves import every_move
 from statwright.play.uses import parts_left
 from statwright.service.play.choices import choices_by_game
 from statwright.service.roster.bundled import FILE
@@ -333,3 +334,21 @@ def test_its_turn_says_what_it_can_use_and_a_save_for_half_is_no_miss(against):
     assert [each.moves for each in table.fight().members] == [[rend], []]
     table.next_turn()
     assert table.next_turn().reports[0].said[0] == "Fire Breath may recharge."
+
+
+def test_a_turn_allows_one_slot_and_one_save_against_a_new_area_but_the_table_is_free(against):
+    table = against("Ogre")
+    table.edit("Ada", {"caster_level": 5})
+    for spell in ("Spirit guardians", "Healing word", "Sacred flame"):
+        table.add("Ada", "spells", spell)
+
+    def barred():
+        state = table["Ada"].state
+        return {each.label for each in every_move(state) if each.per_turn(state) < 1}
+
+    table.next_turn()
+    table.do("Ada", "Spirit guardians", {"damage": 1}, on="Foe")
+    assert barred() == {"Spirit guardians cast", "Spirit guardians again", "Healing word"}
+    table.do("Ada", "Healing word", on="Ada")
+    end_of_round(table)
+    assert barred() == set()
