@@ -350,5 +350,6 @@ def test_a_turn_allows_one_slot_and_one_save_against_a_new_area_but_the_table_is
     table.do("Ada", "Spirit guardians", {"damage": 1}, on="Foe")
     assert barred() == {"Spirit guardians cast", "Spirit guardians again", "Healing word"}
     table.do("Ada", "Healing word", on="Ada")
-    end_of_round(table)
+    table.next_turn()
+    assert "New turn" not in str(table.next_turn().reports)
     assert barred() == set()

@@ -138,12 +138,27 @@ class TriggerRun(ActionRun):
         elif before == after and not announced.reaction:
             del context.events[place]
             return
+        elif before[1:] == after[1:] and not announced.reaction and self._only_noted(before[0]):
+            del context.events[place]
+            occasion.fired = True
+            return
         occasion.fired = True
         if context.dice_source.tape:
             moved = tuple(self._moved_since(before[0]))
             context.events[place] = structs.replace(
                 announced, changed=tuple(self._changed), moved=moved
             )
+
+    def _only_noted(self, start: int) -> bool:
+        """Whether it only set hidden flags, which is the rules' own bookkeeping."""
+        for who, before in self.context.states_before(start).items():
+            old, new, known = before.record, self.context.states[who].record, before.rules.inputs
+            keys = (k for k in old.inputs | new.inputs if old.inputs.get(k) != new.inputs.get(k))
+            if structs.replace(new, inputs=old.inputs) != old or not all(
+                before.rules.definitions[k].hidden and known[k].type.kind == "flag" for k in keys
+            ):
+                return False
+        return True
 
     def _moved_since(self, start: int) -> Iterator[tuple[int, str]]:
         occasion, states = self._occasion, self.context.states
