@@ -23,7 +23,7 @@ Value = Callable[[Node], Any]
 IsUnknown = Callable[[Node], bool]
 
 _CACHE_SIZE = 4_096
-_MAY_HOLD_DICE = (Name, Part, Stored, Local, Field, Apply)
+MAY_HOLD_DICE = (Name, Part, Stored, Local, Field, Apply)
 
 
 def bind(formula: Formula, frame: Frame, params: Params, ask: Asker | None = None) -> Node:
@@ -99,7 +99,7 @@ def _bind_values(formula: Formula, value: Value) -> Node:
                 Constant(int(known.value)) if type(known.value) is bool and not labelled else known
             )
             return Label(known, node.key) if labelled and isinstance(node, Name) else known
-        if id(node) in formula.random and isinstance(node, _MAY_HOLD_DICE):
+        if id(node) in formula.random and isinstance(node, MAY_HOLD_DICE):
             return parse(value(node))
         if isinstance(node, If) and (rest := prune_branches(node, value, is_unknown)) is not node:
             return bound(rest, labelled)

@@ -284,11 +284,8 @@ def _supply(kind: Kind, fact: Fact) -> tuple[str, int, Any] | None:
         if any(e.trigger.recharges and e.trigger.moment.subject == "time" for e in held):
             return None
         labels = [each.trigger.label for each in held if not each.trigger.recharges]
-        return (
-            next(filter(None, [*labels, key.partition("/")[2], title(key.rpartition(".")[2])])),
-            -1,
-            _USUAL_CHARGES,
-        )
+        labels += [key.partition("/")[2], title(key.rpartition(".")[2])]
+        return next(filter(None, labels)), -1, _USUAL_CHARGES
     if fact.sort != "input":
         return None
     if tracker := kind.state.trackers.get(key.removesuffix(".lost")):

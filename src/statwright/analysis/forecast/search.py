@@ -138,7 +138,9 @@ class Search:
         self._arena.follow(tactics)
         played = self._arena.play(0, sample := 8 * effort.fewest, _SIFTING)
         self._uses, fights = played.uses, effort.steps * sample // (played.steps + 1)
-        self._is_safe = [wins >= _SAFE * sample for wins in played.sums[:2]]
+        self._is_safe = [
+            wins >= _SAFE * sample for wins in self._arena.loop.totals.wins(played.sums)
+        ]
         self._fights = max(effort.fewest, min(effort.most, fights))
 
     def _sifted(self, trials: Sequence[Trial], kind: Kind) -> list[TacticChange]:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
+from statwright.dice.exact.pools.names import reads_pools
 from statwright.errors import RefusedError
 from statwright.ir.expressions import Word, all_of, not_
 from statwright.language import resolved
@@ -103,7 +104,7 @@ class Evaluator(Sheet):
         return self.evaluate(node.otherwise)
 
     def _where(self, node: tree.Where) -> Any:
-        if rolls.reads_pools(node):
+        if reads_pools(node):
             return rolls.roll(self.code, rolls.with_holes(self, node))
         inner = self
         for name, roll in node.rolls:

@@ -7,10 +7,7 @@ from statwright.language.resolved import Local, Part
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import condition
 from statwright.play.compiled.facts import EffectShape, Fact
-from statwright.play.compiled.fighters import (
-    Fighter,
-    Group,
-)
+from statwright.play.compiled.fighters import Fighter, Group
 from statwright.play.compiled.kinds import OWN_RECORD, Kind
 from statwright.play.compiled.occasions import Occasion
 from statwright.rules.model.procedures import PutEffect

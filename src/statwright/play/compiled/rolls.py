@@ -10,9 +10,8 @@ from statwright.errors import StatwrightError
 from statwright.ir.expressions import Odds, UnsupportedError, draw
 from statwright.ir.statements import Assign
 from statwright.language.functions import FUNCTIONS
-from statwright.language.resolved import Apply, Field, Local, Part, Stored
 from statwright.language.scalar.compiler import NO_FRAME, Formula
-from statwright.language.specialize import prune_branches
+from statwright.language.specialize import MAY_HOLD_DICE, prune_branches
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import (
     Bound,
@@ -22,7 +21,6 @@ from statwright.language.syntax.tree import (
     Dice,
     If,
     Items,
-    Name,
     Node,
     map_children,
     walk,
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
 # The most values of one number that the dice depend on, and of all of them together.
 _WIDEST, _MOST_TABLES = 32, 256
 _FEW_TABLES = 4
-_MAY_HOLD_DICE = (Name, Part, Stored, Local, Field, Apply)
 
 
 class Hole(Node, frozen=True):
@@ -52,11 +49,7 @@ class Hole(Node, frozen=True):
 
 
 def is_roll(node: Node, random: frozenset[int]) -> bool:
-    return type(node) is Dice or (id(node) in random and isinstance(node, _MAY_HOLD_DICE))
-
-
-def reads_pools(node: Node) -> bool:
-    return any(type(each) is Call and FUNCTIONS[each.function].reads_dice for each in walk(node))
+    return type(node) is Dice or (id(node) in random and isinstance(node, MAY_HOLD_DICE))
 
 
 def with_holes(evaluator: "Evaluator", root: Node) -> Node:

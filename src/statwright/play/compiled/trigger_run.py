@@ -23,11 +23,7 @@ from statwright.play.compiled.actions import ActionCompiler
 from statwright.play.compiled.code import Code
 from statwright.play.compiled.effects import condition
 from statwright.play.compiled.facts import Fact
-from statwright.play.compiled.fighters import (
-    Fighter,
-    HeldEntry,
-    is_among,
-)
+from statwright.play.compiled.fighters import Fighter, HeldEntry, is_among
 from statwright.play.compiled.formulas import holds
 from statwright.play.compiled.holdings import Holding, names_read
 from statwright.play.compiled.occasions import DECIDED, STOPPED, SUCCESS, Occasion

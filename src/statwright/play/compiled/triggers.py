@@ -4,18 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from statwright.ir.expressions import (
-    all_of,
-    any_of,
-    not_,
-)
+from statwright.ir.expressions import all_of, any_of, not_
 from statwright.play.compiled.code import Code
-from statwright.play.compiled.fighters import (
-    Fighter,
-    fold_fighters,
-    fold_targets,
-    is_among,
-)
+from statwright.play.compiled.fighters import Fighter, fold_fighters, fold_targets, is_among
 from statwright.play.compiled.holdings import (
     Holding,
     holdings_of,

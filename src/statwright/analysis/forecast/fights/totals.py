@@ -95,6 +95,10 @@ class Totals:
             return kind.slots[each.fact].offset, each.sign, max(1, _A_WHOLE_SUPPLY // each.whole)
         return 0, 0, 0
 
+    def wins(self, sums: Sequence[float]) -> tuple[float, float]:
+        """Of whole days. The first side must win the last fight, and the second any."""
+        return sums[-self.size + _RESULTS], sum(sums[_RESULTS + 1 :: self.size])
+
     def points_left(self, sums: Sequence[float], count: int) -> list[float]:
         """Those of the first so many fighters."""
         return list(sums[_FIGHTERS + _LEFT :: self._width][:count])
