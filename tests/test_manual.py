@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import statwright as sw
 from scripts.games_page import page as games_page
 from statwright.cli.main import main
 
@@ -28,6 +29,10 @@ def scratch_folder(tmp_path, monkeypatch):
 
 @pages_with("```console")
 def test_commands_run_in_order_and_print_what_is_shown(page, capsys):
+    if page.name == "README.md":
+        # It plays on from the demo.
+        with sw.Campaign() as campaign:
+            campaign.add_samples()
     for block in re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         for entry in block.split("$ ")[1:]:
             command, _, shown = entry.partition("\n")
