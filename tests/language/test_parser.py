@@ -159,4 +159,7 @@ def test_simple_forms_have_the_trees_that_the_whole_parser_gives():
         # No simple form has a capital letter.
         assert parse(text) == parse(text.upper())
     for formula in ("this >= 7", "this<3", "this != 1", "this // 2", "this -1"):
-        assert parse(f"count(p, {formula})") == parse(f"count(p, {formula.upper()})")
+        for text in (
+            f"sum({dice}, {formula}) - best({dice}) where p = d4" for dice in ("p", "2d6")
+        ):
+            assert parse(text) == parse(text.upper())

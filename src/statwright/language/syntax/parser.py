@@ -15,6 +15,7 @@ from statwright.language.syntax.dice_notation import DiceParser
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
 from statwright.language.syntax.simple import (
+    parse_simple_arguments,
     parse_simple_dice,
     parse_simple_formula,
     parse_simple_roll,
@@ -244,7 +245,7 @@ class _Parser(Scanner):
             key = self.name_key()
             self.advance()
             if self.kind == "(":
-                return self._parse_call(key, column)
+                return self._parse_simple_call(key, column) or self._parse_call(key, column)
             is_bound = self.allows_this if key == THIS else key in self.named
             return (Bound if is_bound else Name)(key, column=column)
         is_count = kind == "number" and self.text.startswith(("d", "D"), self.end)
@@ -283,6 +284,15 @@ class _Parser(Scanner):
             is_list |= self._skip_comma()
         self.depth -= 1
         return Items(tuple(items), column=column) if is_list or not items else items[0]
+
+    def _parse_simple_call(self, function: str, column: int) -> Call | None:
+        if function not in FUNCTIONS or self.depth == limits.EXPRESSION_DEPTH:
+            return None
+        takes_formula = FUNCTIONS[function].is_per_die(1)
+        if not (simple := parse_simple_arguments(self.text, self.end, self.named, takes_formula)):
+            return None
+        self.resume(simple[1])
+        return Call(function, simple[0], column=column)
 
     @stack_safe
     def _parse_call(self, function: str, column: int) -> Call:

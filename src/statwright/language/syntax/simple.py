@@ -1,9 +1,11 @@
 """The commonest forms, each read by a match or two. The parser would give the same trees."""
 
+from collections.abc import Container
 from typing import Any
 
 from statwright.language.operators import COMPARISONS
 from statwright.language.syntax.patterns import regex
+from statwright.language.syntax.scanner import KEYWORDS
 from statwright.language.syntax.tree import (
     THIS,
     Bound,
@@ -22,6 +24,7 @@ _PLAIN_TERM = regex(
 )
 _ADDED = regex(r" ?([-+*]) ?(?:([0-9]{1,9})(?![^ <>]))?")
 _TARGET = regex(r" ?([<>]=?) ?([0-9]{1,9})\Z")
+_WORD = regex(r"[a-ce-z][a-z_]*")
 _FORMULA = regex(r"this ?([<>=!]=|//|[-+*/%<>]) ?([0-9]{1,9})(?=[,)])")
 
 
@@ -45,6 +48,23 @@ def parse_simple_roll(text: str) -> Node | None:
     if not (target := _TARGET.match(text, end)):
         return None
     return Compare(target[1], roll, Constant(int(target[2]), column=target.start(2) + 1), column=1)
+
+
+def parse_simple_arguments(
+    text: str, start: int, rolls: Container[str], takes_formula: bool
+) -> tuple[tuple[Node, ...], int] | None:
+    """Such as `3d6)` or `p, this >= 7)`, where `p` is one of the `rolls`, and where they end."""
+    first: Node
+    if (word := _WORD.match(text, start)) and word[0] in rolls and word[0] not in KEYWORDS:
+        first, end = Bound(word[0], column=start + 1), word.end()
+    elif term := parse_simple_dice(text, start):
+        first, end = term
+    else:
+        return None
+    if text.startswith(")", end):
+        return (first,), end + 1
+    formula = takes_formula and text.startswith(", ", end) and parse_simple_formula(text, end + 2)
+    return ((first, formula[0]), formula[1] + 1) if formula and text[formula[1]] == ")" else None
 
 
 def parse_simple_formula(text: str, start: int) -> tuple[Node, int] | None:
