@@ -22,7 +22,7 @@ ACTION_BRANCHES = 20_000
 # Formula terms over all of those runs.
 ACTION_ODDS_TERMS = 400_000_000
 # Formula terms that compiling the fights of one forecast may work through.
-COMPILED_TERMS = 2_500_000
+COMPILED_TERMS = 3_000_000
 # How far one trigger may set off another.
 SET_OFF_DEPTH = 8
 # One fighter's turns in a round.

@@ -41,6 +41,7 @@ def changes_for(
     options = everyones[kind]
     rules = tactics.rules[kind]
     in_use = [rule for rule in rules if any(uses[each.number] for each in rule.options)]
+    helps_first = any(each.aim > Aim.FOE for each in in_use[:1])
 
     def change(
         rule: Rule, edit: Callable[[Rules], Rules], adds: tuple[Option, ...] = ()
@@ -50,6 +51,8 @@ def changes_for(
     for rule in dict.fromkeys(_new_rules(kind, options, harm)):
         if rules[:1] != (rule,):
             yield change(rule, partial(_first, rule), rule.options)
+        if helps_first and rule not in rules and (rule.aim is Aim.FOE or rule.when.fresh):
+            yield change(rule, partial(_ahead_of_attacks, rule))
         if (
             rule not in rules
             and kind.rules.fight.parts
@@ -169,6 +172,12 @@ def _edited(kind: Kind, edit: Callable[[Rules], Rules], tactics: Tactics) -> Tac
 
 def _first(rule: Rule, rules: Rules) -> Rules:
     return rule, *_replaced(rule, None, rules)
+
+
+def _ahead_of_attacks(rule: Rule, rules: Rules) -> Rules:
+    """But behind the help that they give first."""
+    place = next((n for n, each in enumerate(rules) if each.aim is Aim.FOE), len(rules))
+    return *rules[:place], rule, *rules[place:]
 
 
 def _last(rule: Rule, rules: Rules) -> Rules:

@@ -91,7 +91,9 @@ class Search:
             if content.get(kind) is not self._tactics and not self._improve(kind):
                 for rule in () if kind in content else self._habits(kind):
                     self._try_without(rule, kind)
-                content[kind] = self._tactics
+                # Trials of very long fights are so short that another look often finds more.
+                if self._fights > self._effort.fewest or any(self._is_safe):
+                    content[kind] = self._tactics
         return self._tactics._replace(unweighed=frozenset(self._offered - self._tried))
 
     def _improve(self, kind: Kind, is_barred: Callable[[Rule], bool] | None = None) -> bool:

@@ -98,6 +98,7 @@ class Program:
         self.awaited = {each.trigger.moment for _, each in held}
         self.taken_once: dict[str, Region] = defaultdict(partial(Region, 2))
         self.reactions = {(k, each.key): each for k, each in held if each.trigger.reaction}
+        self.reaction_numbers = {key: number for number, key in enumerate(self.reactions)}
         self.reaction_levels, self.reactions_taken = (Region(len(self.reactions)) for _ in "12")
         self.has_links = any(kind.can_link for kind in self.kinds)
         self.has_passes = any(kind.rules.fight.passes for kind in self.kinds)
@@ -269,7 +270,7 @@ class Program:
         code.increase(self.reactions_taken[self._reaction_number(who, reaction)])
 
     def _reaction_number(self, who: Fighter, reaction: Held) -> Any:
-        return who.per_kind(lambda kind: list(self.reactions).index((kind, reaction.key)))
+        return who.per_kind(lambda kind: self.reaction_numbers[kind, reaction.key])
 
 
 def _full_points(state: State) -> int:

@@ -34,6 +34,7 @@ from statwright.rules.model.reserved import ACTOR, QUANTITY, RESULT, SELF, TARGE
 from statwright.rules.model.triggers import GONE
 
 Changes = dict[str, Any]
+_TERMS_TO_CONSIDER = 8
 
 
 class TriggerCompiler(ActionCompiler):
@@ -51,6 +52,7 @@ class TriggerCompiler(ActionCompiler):
 
     def consider(self) -> Changes:
         code, unchanged = self.code, self._changes.copy
+        code.program.spend(_TERMS_TO_CONSIDER)
         tests = [self._has_role, self._is_held, self._may_fire]
 
         def if_all(place: int = 0) -> Changes:

@@ -180,7 +180,7 @@ class EngineReferee:
         program, machine = self._program, self.machine
         if (reaction := (self.roster.kinds[who], key)) not in program.reactions:
             return False
-        number = list(program.reactions).index(reaction)
+        number = program.reaction_numbers[reaction]
         level, full = (
             machine.get(program.reaction_levels[number]),
             machine.memory[self.roster.addresses[who] + FULL],

@@ -177,7 +177,10 @@ class Loop:
                 code.call(self.open_turn)
             code.call(self._play_out, False)
             sums = self.totals.sums.start + fight * self.totals.size
-            code.increase(score, code.call(self.count, sums, self.rounds))
+            # Of the earlier fights, all that counts is that they were won.
+            code.set(
+                score, code.call(self.count, sums, self.rounds) + fight * self.totals.worths[0]
+            )
         return score
 
     def _rest(self, code: Builder, fight: int) -> None:
