@@ -139,6 +139,12 @@ def test_a_cell_that_the_engine_plays_is_named_and_slows_no_other(tmp_path):
     assert result.sweep.cells[1].wins == alone.wins and "some cells" in result.warnings[0]
 
 
+def test_a_solution_counts_the_rounds_that_a_rule_reads(tmp_path):
+    own = game(tmp_path, COINS.replace("d2 <= skill", "fight.round >= 3 and d2 <= skill"))
+    result = sw.forecast(own.new("Ada"), own.new("Bo"))
+    assert result.exact and min(result.rounds) == 3 and result.rounds[3] == pytest.approx(0.75)
+
+
 def test_a_day_gives_the_values_of_each_fights_foes():
     ada = fifth("Ada", {"level": 3})
     foes = [fifth(name, {"challenge": n}) for name, n in (("Imp", 1), ("Ogre", 2))]

@@ -53,6 +53,8 @@ class Code(Builder):
         self._refusals = set[int]()
         # The keys of the triggers that are being compiled into this function, outermost first.
         self.firing: list[str] = []
+        # Those that hold the number of the round. A test such as `fight.round > 0` reads none.
+        self.round_variables = set[int]()
 
     def keep(self, value: Any) -> Any:
         """Any value as it is now, whatever is stored later."""

@@ -189,7 +189,8 @@ class Program:
         with self.noting_reads() as reads:
             code.guarded(partial(write, code))
         self.spend(_TERMS_TO_A_FUNCTION + len(reads))
-        self._compiled[function] = _Compiled(write, reads, code.finish(function))
+        self._compiled[function] = _Compiled(write, reads, uses := code.finish(function))
+        self.reads_round |= not uses.isdisjoint(code.round_variables)
 
     def _in_use(self) -> list[Function]:
         """In the order in which they were first asked for, so that compiling is repeatable."""

@@ -26,8 +26,10 @@ def fold_group(
 def tally(code: Code, who: Fighter, name: str) -> Expr:
     if name not in code.memory.tallies:
         # It is `fight.round`.
-        code.program.reads_round = True
-        return code.memory.round
+        number = code.let(code.memory.round)
+        assert isinstance(number, Expr)
+        code.round_variables.add(number.args[0])
+        return number
     found = who.kinds[0].rules.fight.tallies[name]
     low, high = (0, 1) if found.input.type.kind == "flag" else (found.input.min, found.input.max)
     place = code.memory.tallies[name].start + (who.side if found.owner == "side" else 0)
