@@ -33,6 +33,8 @@ def test_a_fight_is_played_from_two_browsers_and_undone(shared, visit):
     finish(dialog, "Start the fight")
     expect(gm.locator("#turn")).to_contain_text("Ada")
 
+    # The fight moves their buttons as it arrives.
+    expect(player.locator("#turn-bar")).to_be_visible()
     finish(open_dialog(player, "Damage"), "7")
     expect(gm.locator("#fight [data-pool=hp]").first).to_contain_text("30/37")
     dialog = open_dialog(player, "Add an effect")

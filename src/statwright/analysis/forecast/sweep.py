@@ -68,7 +68,8 @@ class Sweeper:
             except StatwrightError as error:
                 if not axis.is_items:
                     raise
-                why = f"{error}" if str(value) in str(error) else f"{value}: {error}"
+                # A refusal to take an item names both it and whoever would take it.
+                why = str(error) if error.problem.who else f"{value}: {error}"
                 self._skipped[why.rstrip(".") + "."] = None
                 return None
         return matchup

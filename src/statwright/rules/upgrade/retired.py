@@ -52,16 +52,21 @@ def without_triggers_on_replaced(game: Table, file: Table) -> Table:
 
 
 def _without_triggers(gone: set[str], shared: Table, owner: Table) -> Table:
-    def waits_for_gone(trigger: Table) -> bool:
-        moments = moments_of(with_shared_parts(trigger, shared))
-        return any(each.rpartition(".")[2] in gone for each in moments)
+    def needs_gone(trigger: Table) -> bool:
+        whole = with_shared_parts(trigger, shared)
+        # Nor need the new action take an entry, and no stand-in can be made for one.
+        calls = (step for step in whole.get("steps", {}).values() if step.get("do") in gone)
+        passes_entry = any(
+            [*names.words(each)] == ["this"] for s in calls for each in s.get("with", {}).values()
+        )
+        return passes_entry or any(each.rpartition(".")[2] in gone for each in moments_of(whole))
 
     strip = partial(_without_triggers, gone, shared)
     kept = dict(owner)
     for section in owner.keys() & {"conditions", "effects", "lists"}:
         kept[section] = {key: strip(each) for key, each in owner[section].items()}
     if "triggers" in owner:
-        kept["triggers"] = {k: v for k, v in owner["triggers"].items() if not waits_for_gone(v)}
+        kept["triggers"] = {k: v for k, v in owner["triggers"].items() if not needs_gone(v)}
     if "catalogue" in owner:
         kept["catalogue"] = {
             key: {at: v._replace(rewrites=(*v.rewrites, strip)) for at, v in versions.items()}
