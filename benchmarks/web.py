@@ -160,11 +160,12 @@ def live_delay(folder: Path) -> str:
         connection.request("GET", "/api/events")
         stream = connection.getresponse()
         page.seconds(f"/characters/{ada}")
+        versions = (line for line in stream if line.startswith(b"data:"))
+        seen = next(versions)
         for _ in range(LIVE_CHANGES):
-            step = campaign.do(ada, "damage", {"amount": 1}).step
+            campaign.do(ada, "damage", {"amount": 1})
             start = perf_counter()
-            while stream.readline() != f"data: {step}\n".encode():
-                pass
+            seen = next(filter(seen.__ne__, versions))
             page.seconds(f"/characters/{ada}")
             delays.append(perf_counter() - start)
     row = ["From another process to a fresh sheet", duration(max(delays))]
