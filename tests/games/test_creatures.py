@@ -353,3 +353,14 @@ def test_a_turn_allows_one_slot_and_one_save_against_a_new_area_but_the_table_is
     table.next_turn()
     assert "New turn" not in str(table.next_turn().reports)
     assert barred() == set()
+
+
+def test_the_odds_of_a_fireball_on_twenty_alike_are_each_those_on_one(tmp_path):
+    with sw.Campaign(tmp_path / "table.campaign") as table:
+        table.add_samples()
+        table.spawn("Ogre", count=20, group="ogres")
+        alone, together = (
+            [row.mean for row in table.action_odds("Isaude", "Fireball", on=on) if row.mean]
+            for on in ("Ogre 1", "@ogres")
+        )
+    assert alone and together == alone * 20
